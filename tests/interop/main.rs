@@ -11,6 +11,7 @@ mod orders;
 mod partman;
 mod patroni;
 mod pgbouncer;
+mod plain;
 mod postgres_fdw;
 mod programs;
 mod python;

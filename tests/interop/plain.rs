@@ -1,0 +1,1 @@
+//! The plain edition, sent through migration tools.
