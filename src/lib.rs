@@ -3,19 +3,15 @@
 use pgrx::{pg_guard, pg_sys};
 
 mod api;
-#[allow(unsafe_code)]
-mod clock;
 mod convert;
-#[allow(unsafe_code)]
-mod error;
 mod horizon;
 mod issue;
 mod lease;
+mod pg;
+mod planner;
 mod settings;
+mod settled;
 mod shmem;
-mod stale;
-#[allow(unsafe_code)]
-mod text;
 
 pgrx::pg_module_magic!(name, version);
 

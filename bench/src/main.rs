@@ -9,12 +9,12 @@ mod clients;
 mod convert;
 mod decoding;
 mod filters;
+mod idle;
 mod index;
 mod keys;
 mod loads;
 mod online;
 mod plain;
-mod quiet;
 mod report;
 
 use report::Report;
@@ -35,10 +35,10 @@ const PARTS: &[Part] = &[
     ("insert-select", loads::insert_select),
     ("single-row", clients::single_rows),
     ("index", index::sizes),
-    ("quiet", quiet::now_and_then),
-    ("restart", quiet::after_restarts),
-    ("together", quiet::together),
-    ("first-insert", quiet::connect_and_insert),
+    ("idle", idle::now_and_then),
+    ("restart", idle::after_restarts),
+    ("together", idle::together),
+    ("first-insert", idle::connect_and_insert),
     ("connect", clients::connection_start),
     ("convert", convert::run),
     ("online", online::run),

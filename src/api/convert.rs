@@ -5,8 +5,8 @@ use std::ffi::CStr;
 use pgrx::prelude::*;
 
 use crate::convert::{Call, Step, audit, convert};
-use crate::error::{OrRaise, verbatim};
-use crate::text;
+use crate::pg::error::{OrRaise, verbatim};
+use crate::pg::text;
 
 #[allow(clippy::type_complexity, reason = "pgrx reads the columns from here")]
 #[pg_extern]

@@ -2,10 +2,10 @@
 
 use pgrx::pg_extern;
 
-use super::lean::{bigint, export};
-use super::rights::{self, Guarded};
-use crate::error::OrRaise;
-use crate::issue;
+use crate::pg::direct_export::{bigint, export};
+use crate::pg::error::OrRaise;
+use crate::pg::rights::{self, Guarded};
+use crate::{issue, settled};
 
 #[pg_extern]
 fn snowflake_nextval() -> i64 {
@@ -23,7 +23,7 @@ fn snowflake_currval() -> i64 {
 
 #[pg_extern]
 fn snowflake_settled() -> i64 {
-    issue::settled().or_raise()
+    settled::bound().or_raise()
 }
 
 #[pg_extern]

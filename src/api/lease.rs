@@ -4,9 +4,9 @@ use pgrx::{Internal, pg_extern, pg_sys};
 use snowid_core::Layout;
 use snowid_core::lease::{self, Namespace};
 
-use super::rights;
-use crate::clock::{from_timestamptz, to_timestamptz};
-use crate::error::OrRaise;
+use crate::pg::clock::{from_timestamptz, to_timestamptz};
+use crate::pg::error::OrRaise;
+use crate::pg::rights;
 use crate::settings;
 
 /// `snowflake_lease_acquire`, `snowflake_lease_renew` and `snowflake_lease_release`. `Internal` is

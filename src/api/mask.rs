@@ -3,7 +3,7 @@
 use pgrx::pg_extern;
 use snowid_core::mask::Mask;
 
-use crate::error::OrRaise;
+use crate::pg::error::OrRaise;
 
 #[pg_extern]
 fn snowflake_mask(id: i64, secret: &[u8], prefix: &[u8]) -> String {

@@ -8,7 +8,7 @@ use pgrx::prelude::*;
 use super::convert::rows;
 use crate::convert::Call;
 use crate::convert::online::{Pace, add, fill, in_procedure, plan, swap, undo, validate};
-use crate::error::{OrRaise, verbatim};
+use crate::pg::error::{OrRaise, verbatim};
 
 #[allow(clippy::type_complexity, reason = "pgrx reads the columns from here")]
 #[pg_extern]

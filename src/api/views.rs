@@ -7,11 +7,13 @@ use pgrx::iter::TableIterator;
 use pgrx::{name, pg_extern, pg_sys};
 use snowid_core::{Error, SECOND, Tick, UnixMicros};
 
-use super::rights::{self, Guarded};
-use crate::error::OrRaise;
-use crate::issue::{Cause, Status, laggard, lease_problem, node_source};
+use crate::issue::{Status, lease_problem, node_source};
+use crate::pg::error::OrRaise;
+use crate::pg::rights::{self, Guarded};
+use crate::pg::{clock, text};
+use crate::settings;
+use crate::settled::{Cause, laggard};
 use crate::shmem::{self, Counters};
-use crate::{clock, settings, text};
 
 /// NULL for a time that `timestamptz` cannot hold.
 fn timestamptz(time: UnixMicros) -> Option<TimestampWithTimeZone> {

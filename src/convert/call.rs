@@ -7,7 +7,7 @@ use pgrx::pg_sys;
 use super::error::{ConvertError, Result};
 use super::generator::Generator;
 use super::{catalog, server};
-use crate::text;
+use crate::pg::text;
 
 /// The keys that a call names.
 #[derive(Clone)]

@@ -13,7 +13,7 @@ use super::catalog::value;
 use super::error::{ConvertError, Result};
 use super::scope::Scope;
 use super::{sandbox, server};
-use crate::text;
+use crate::pg::text;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(2);

@@ -7,8 +7,8 @@ use std::ptr;
 use pgrx::pg_sys::{self, panic::CaughtError};
 use pgrx::{PgSqlErrorCode, PgTryBuilder};
 
-use crate::error::verbatim;
-use crate::text;
+use crate::pg::error::verbatim;
+use crate::pg::text;
 
 /// An error that PostgreSQL raised.
 pub struct Failure {

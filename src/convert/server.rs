@@ -11,8 +11,8 @@ use std::time::Duration;
 use pgrx::{PgLogLevel, pg_sys};
 use snowid_core::error::Report;
 
-use crate::error;
-use crate::text::{decode, encode};
+use crate::pg::error;
+use crate::pg::text::{decode, encode};
 
 /// Runs `sql` on a new snapshot, with `text` parameters. Returns the first `N` columns of each row
 /// as text, with NULL as the empty string.

@@ -9,7 +9,7 @@ use super::catalog::{self, array};
 use super::error::ConvertError;
 use super::sandbox::Failure;
 use super::server;
-use crate::error::{raise, verbatim};
+use crate::pg::error::{raise, verbatim};
 
 /// Statements are read as they were written, and an object with no tablespace gets none.
 const SETTINGS: &[(&CStr, &CStr)] = &[

@@ -6,7 +6,7 @@ use std::iter;
 use pgrx::pg_sys::{self, CoercionForm, Node, NodeTag};
 use pgrx::{PgList, pg_guard};
 
-use crate::text;
+use crate::pg::text;
 
 /// A node of a whole tree in the current memory context, which outlives it. It is never null.
 #[derive(Clone, Copy, PartialEq)]

@@ -9,16 +9,16 @@ use snowid_core::record::Record;
 use super::file;
 use super::lock::Lock;
 use super::sequence::Sequences;
-use crate::clock;
-use crate::shmem::{Shared, kept};
+use crate::pg::clock;
+use crate::shmem::{Shared, restart_memory};
 
 /// Reads the file into the ledger, unless that has been done since the server started.
 pub fn load(shared: &Shared) -> Result<()> {
     if !shared.ledger(|ledger| ledger.has_inherited()) {
-        let (record, kept) = (file::read()?, kept());
+        let (record, memory) = (file::read()?, restart_memory());
         shared.ledger(|ledger| {
             if !ledger.has_inherited() && !inherit(ledger, record) {
-                kept.forget();
+                memory.forget();
             }
         });
     }
@@ -27,7 +27,7 @@ pub fn load(shared: &Shared) -> Result<()> {
 
 /// Gives `ledger` the file's record and the exact bound that goes with it. False if none does.
 pub fn inherit(ledger: &mut Ledger, record: Option<Record>) -> bool {
-    let memory = kept().recall(record.as_ref());
+    let memory = restart_memory().recall(record.as_ref());
     ledger.inherit(record, memory, clock::read());
     memory.is_some()
 }
@@ -56,8 +56,8 @@ fn extend_file(shared: &Shared, request: &PermitRequest) -> Result<bool> {
     };
     // The exact bound must cover what was inherited before it can stand in for this record.
     let layout = &request.layout;
-    kept().note_issued((layout.tick_at(now).0 << layout.time_shift()) - 1);
-    kept().note_record(&record);
+    restart_memory().note_issued((layout.tick_at(now).0 << layout.time_shift()) - 1);
+    restart_memory().note_record(&record);
 
     let counters = &shared.counters;
     counters.horizon_pending.store(started, Relaxed);
@@ -85,7 +85,7 @@ fn extend_sequences(shared: &Shared, sequences: &Sequences, request: &PermitRequ
     let next = shared.with_clock(|ledger, reading, limits, events| {
         let now = ledger.now(reading, limits, events);
         let next = ledger.next_stored(request, now, reading)?;
-        kept().note_written(next.private.unwrap_or(next.dumped));
+        restart_memory().note_written(next.private.unwrap_or(next.dumped));
         Some(next)
     });
     next.inspect(|next| sequences.write(&request.stored, next))

@@ -9,7 +9,7 @@ use pgrx::{PgRelation, pg_guard};
 use snowid_core::Result;
 use snowid_core::error::HorizonError;
 
-use crate::stale;
+use crate::pg::permit_flags;
 
 /// The sequences' OIDs.
 #[derive(Clone, Copy, PartialEq)]
@@ -151,6 +151,6 @@ extern "C-unwind" fn on_invalidation(_argument: Datum, relation: Oid) {
         .is_some_and(|(found, _)| found.all().any(|it| it == relation));
     if relation == Oid::INVALID || is_known {
         KNOWN.set(None);
-        stale::drop_permit();
+        permit_flags::drop_permit();
     }
 }

@@ -12,11 +12,13 @@ pub mod file;
 mod lock;
 #[allow(unsafe_code)]
 mod look_up;
+mod request;
 #[allow(unsafe_code)]
 mod sequence;
 #[allow(unsafe_code)]
 mod stop;
 
 pub use extend::{extend, inherit, load};
+pub use request::{any_number, request, stored_request};
 pub use sequence::{Access, Sequences};
 pub use stop::record_exact_bound_at_stop;

@@ -5,7 +5,7 @@ use std::ffi::c_int;
 use pgrx::{pg_guard, pg_sys};
 
 use super::file;
-use crate::shmem::kept_if_mapped;
+use crate::shmem::restart_memory_if_mapped;
 
 /// For the postmaster. Its children forget the callback.
 pub fn record_exact_bound_at_stop() {
@@ -17,15 +17,15 @@ pub fn record_exact_bound_at_stop() {
 #[pg_guard]
 extern "C-unwind" fn on_exit(status: c_int, _argument: pg_sys::Datum) {
     if status == 0
-        && let Some(kept) = kept_if_mapped()
+        && let Some(memory) = restart_memory_if_mapped()
         && let Ok(Some(mut record)) = file::read()
-        && let Some(memory) = kept.recall(Some(&record))
-        && memory.recorded == record.bound
-        && memory.issued < record.bound
+        && let Some(exact) = memory.recall(Some(&record))
+        && exact.recorded == record.bound
+        && exact.issued < record.bound
     {
-        (record.bound, record.last_written) = (memory.issued, memory.last_written);
+        (record.bound, record.last_written) = (exact.issued, exact.last_written);
         record.serial += 1;
-        kept.note_record(&record);
+        memory.note_record(&record);
         if let Err(cause) = file::write(&record, true) {
             pgrx::log!("snowid: {}", file::error("write", &cause).report().message);
         }

@@ -2,23 +2,14 @@
 
 mod next;
 mod number;
-#[allow(unsafe_code)]
-mod open;
 mod permit;
-#[allow(unsafe_code)]
-mod prepared;
-#[allow(unsafe_code)]
-mod settled;
 #[allow(unsafe_code)]
 mod slot;
 mod status;
-#[allow(unsafe_code)]
-mod transaction;
 mod waiter;
 
 pub use next::{last_id, next_id, next_routed_id};
 pub use number::{lease_problem, node_source};
 pub use permit::{accept_clock, advance, id_time};
-pub use settled::{Cause, laggard, settled};
 pub use slot::take_slots_at_login;
 pub use status::Status;

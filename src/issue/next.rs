@@ -13,11 +13,13 @@ use snowid_core::route::{self, Route};
 use snowid_core::{Result, Tick};
 
 use super::waiter::Waiter;
-use super::{open, permit, slot, transaction};
-use crate::clock::{self, Freshness};
-use crate::error::OrRaise;
+use super::{permit, slot};
+use crate::pg::clock::{self, Freshness};
+use crate::pg::error::OrRaise;
+use crate::pg::permit_flags::{HAS_PERMIT, RUN_END};
+use crate::pg::transaction;
+use crate::settled;
 use crate::shmem::{self, Shared};
-use crate::stale::{HAS_PERMIT, RUN_END};
 
 // One thread uses these. They are atomics so that the usual call needs no lock.
 /// One more than the last ID, or 0 before the first.
@@ -117,7 +119,7 @@ fn attempt(shared: &Shared, routing: Option<(i64, i64)>) -> Result<Attempt> {
     let tick = layout.tick_at(now);
     let rest_of_tick = layout.start_of(Tick(tick.0 + 1)).since(now);
     let first_of_tick = tick.0 << layout.time_shift();
-    if !open::show(shared, first_of_tick) {
+    if !settled::announce(shared, first_of_tick) {
         return Ok(Attempt::Sleep(0));
     }
 
@@ -132,7 +134,7 @@ fn attempt(shared: &Shared, routing: Option<(i64, i64)>) -> Result<Attempt> {
                 Outcome::NextTick => return Ok(Attempt::Sleep(rest_of_tick)),
                 Outcome::Late => return Ok(Attempt::Sleep(0)),
             };
-        shmem::kept().note_issued(first_of_tick + (1 << layout.time_shift()) - 1);
+        shmem::restart_memory().note_issued(first_of_tick + (1 << layout.time_shift()) - 1);
     }
     if let Some((_, shards)) = routing {
         SHARDS.store(shards, Relaxed);
@@ -152,8 +154,8 @@ fn renew(shared: &Shared) -> Result<()> {
         state.permit.void();
     }
     HAS_PERMIT.store(true, Relaxed);
-    open::watch_transactions();
-    shmem::kept();
+    settled::watch_transactions();
+    shmem::restart_memory();
     let permit = permit::obtain()?;
     let home = slot::home_slot(shared, shared.slots(&permit.layout));
 

@@ -1,40 +1,19 @@
 //! The slow path: asking the ledger for a permit, and doing what it says first.
 
-use snowid_core::bounds::Stored;
 use snowid_core::error::{LayoutError, NodeError};
 use snowid_core::ledger::{Number, PermitRequest, Plan};
 use snowid_core::permit::Permit;
 use snowid_core::{Error, Layout, Result, SECOND, UnixMicros};
 
 use super::number::{number, why_no_lease};
-use super::transaction;
 use super::waiter::Waiter;
-use crate::clock::{self, Freshness};
-use crate::horizon::{self, Access, Sequences};
-use crate::settings;
+use crate::horizon::{self, Access, Sequences, any_number, request, stored_request};
+use crate::pg::clock::{self, Freshness};
+use crate::pg::transaction;
 use crate::shmem::{self, Shared, Topic};
 
 /// How long a call waits for the lease worker.
 const LEASE_PATIENCE: i64 = 2 * SECOND;
-
-/// For callers that issue nothing, and so need no number.
-fn any_number(layout: &Layout) -> Result<Number> {
-    Ok(Number::Fixed(layout.node(0)?))
-}
-
-/// A request under the layout in force, with no floor but the file's and the lease's.
-pub fn request(number: fn(&Layout) -> Result<Number>) -> Result<PermitRequest> {
-    settings::check_all()?;
-    let layout = shmem::layout()?;
-    layout.check_issuable()?;
-    Ok(PermitRequest {
-        layout,
-        number: number(&layout)?,
-        stored: Stored::default(),
-        above: None,
-        limits: settings::limits(),
-    })
-}
 
 /// A new permit for this backend.
 pub fn obtain() -> Result<Permit> {
@@ -47,7 +26,7 @@ pub fn advance(id: i64) -> Result<()> {
         return Err(LayoutError::NegativeId(id).into());
     }
     negotiate(any_number, Some(id))?;
-    shmem::kept().note_issued(id);
+    shmem::restart_memory().note_issued(id);
     // A run that was reserved below the floor is in use for this long at the most.
     clock::nap(Freshness::LONGEST);
     Ok(())
@@ -61,15 +40,6 @@ pub fn accept_clock() -> Result<()> {
     let pending =
         shared.with_clock(|ledger, reading, _, events| ledger.accept(&request, reading, events))?;
     pending.map_or(Ok(()), advance)
-}
-
-/// A request of this database that needs no node number.
-pub fn stored_request(shared: &Shared, access: Access) -> Result<PermitRequest> {
-    horizon::load(shared)?;
-    Ok(PermitRequest {
-        stored: Sequences::open(access)?.read(),
-        ..request(any_number)?
-    })
 }
 
 /// The layout, now fixed, and ID time above the file's floor. It needs no database.

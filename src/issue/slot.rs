@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use pgrx::{pg_guard, pg_sys};
 use snowid_core::slot::{Owner, Slot, take_slot};
 
-use crate::clock;
+use crate::pg::clock;
 use crate::shmem::{self, Shared};
 
 const NO_SLOT: usize = usize::MAX;

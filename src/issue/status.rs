@@ -11,10 +11,11 @@ use snowid_core::units::Span;
 use snowid_core::{Error, Layout, NodeId, Result, SECOND, UnixMicros};
 
 use super::number::{number, why_no_lease};
-use super::{permit, transaction};
 use crate::horizon::{self, Access, Sequences, file};
+use crate::pg::clock;
+use crate::pg::transaction;
+use crate::settings;
 use crate::shmem::{self, Shared};
-use crate::{clock, settings};
 
 /// How long a failed write of the horizon counts. Were it until the next write, a health check that
 /// keeps clients away would keep the server unhealthy.
@@ -72,7 +73,7 @@ impl Status {
 }
 
 fn request(ledger: &mut Ledger, stored: Result<Stored>) -> Result<PermitRequest> {
-    let request = permit::request(number)?;
+    let request = horizon::request(number)?;
     if !ledger.has_inherited() {
         horizon::inherit(ledger, file::read()?);
     }

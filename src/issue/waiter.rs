@@ -2,7 +2,7 @@
 
 use std::sync::atomic::Ordering::Relaxed;
 
-use crate::clock;
+use crate::pg::clock;
 use crate::shmem::Shared;
 
 /// Sleeps, and counts a call once however often it does.

@@ -10,7 +10,7 @@ use snowid_core::lease::{Claim, Lease, Release, Tenure, fingerprint};
 use snowid_core::{Layout, Result, Steady, UnixMicros};
 
 use super::process;
-use crate::error::OrRaise;
+use crate::pg::error::OrRaise;
 use crate::{issue, shmem};
 
 /// What the worker holds. Only one worker runs at a time.
@@ -44,7 +44,8 @@ impl Holding {
         let (layout, id_time) = issue::id_time()?;
         let claim = claim(layout)?;
         // In another layout, ID time says nothing of the token's IDs. Its lease is left to expire.
-        let Some(mut tenure) = read().filter(|kept| kept.layout == fingerprint(layout)) else {
+        let Some(mut tenure) = read().filter(|earlier| earlier.layout == fingerprint(layout))
+        else {
             write(None);
             return Ok(());
         };
@@ -116,14 +117,14 @@ fn put_in_force(lease: Option<Lease>) {
 }
 
 fn read() -> Option<Tenure> {
-    let words = shmem::kept().lease.iter();
+    let words = shmem::restart_memory().lease.iter();
     let bytes = Vec::from_iter(words.flat_map(|word| word.load(SeqCst).to_le_bytes()));
     Tenure::from_line(&String::from_utf8_lossy(&bytes))
 }
 
 /// A crash in the middle leaves a line with a wrong checksum, and so no token.
 fn write(tenure: Option<&Tenure>) {
-    let words = &shmem::kept().lease;
+    let words = &shmem::restart_memory().lease;
     let mut bytes = tenure.map(Tenure::to_line).unwrap_or_default().into_bytes();
     bytes.resize(size_of_val(words), 0);
     for (word, bytes) in words.iter().zip(bytes.as_chunks().0) {

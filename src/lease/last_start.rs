@@ -9,7 +9,7 @@ use std::fs;
 use snowid_core::lease::FIRST_TERM;
 use snowid_core::{SECOND, Steady, UnixMicros};
 
-use crate::clock;
+use crate::pg::clock;
 
 /// Base backups and `pg_rewind` skip names with this prefix.
 const FILE: &str = "pgsql_tmp.snowid_last_start";

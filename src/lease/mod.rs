@@ -3,9 +3,9 @@
 //! It talks to the registry and leaves its lease in the ledger. Backends read only that: they
 //! never touch the network, and never trust the worker to be alive.
 
+mod client;
 mod holding;
 mod last_start;
-mod line;
 mod log;
 #[allow(unsafe_code)]
 mod process;

@@ -9,7 +9,7 @@ use pgrx::pg_sys;
 use snowid_core::UnixMicros;
 use snowid_core::lease::{Cause, Problem};
 
-use crate::clock;
+use crate::pg::clock;
 
 /// Ends the worker, with any call that is still running. The postmaster starts another.
 #[allow(

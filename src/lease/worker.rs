@@ -8,13 +8,14 @@ use snowid_core::lease::{
 use snowid_core::{Layout, SECOND, Steady, UnixMicros};
 use snowid_registry::Link;
 
+use super::client::Client;
 use super::holding::{self, Holding};
 use super::last_start::LastStart;
-use super::line::Line;
 use super::log::Log;
 use super::{process, unsent};
-use crate::error::OrRaise;
-use crate::{clock, issue, settings, shmem};
+use crate::pg::clock;
+use crate::pg::error::OrRaise;
+use crate::{issue, settings, shmem};
 
 /// How long a stopping worker waits for the registry to take its release.
 const FAREWELL: i64 = 2 * SECOND;
@@ -27,7 +28,7 @@ const PROMOTION_POLL: i64 = SECOND / 4;
 
 /// Holds a lease until the worker is told to stop.
 pub fn run() {
-    let (mut worker, mut line) = (Worker::new(), None);
+    let (mut worker, mut client) = (Worker::new(), None);
     while !process::is_stopping() {
         if process::reload() {
             // Whatever changed, the registry's answer shows at once whether it works.
@@ -36,10 +37,10 @@ pub fn run() {
         // Steps of the clock that no one sees add up, and could pass for a leap.
         (shmem::attach().or_raise())
             .with_clock(|ledger, reading, limits, events| ledger.now(reading, limits, events));
-        process::rest(worker.turn(&mut line));
+        process::rest(worker.turn(&mut client));
     }
-    if let Some(line) = &mut line {
-        worker.take_leave(line);
+    if let Some(client) = &mut client {
+        worker.take_leave(client);
     }
     worker.unsent.iter().for_each(unsent::keep);
 }
@@ -74,11 +75,11 @@ impl Worker {
     }
 
     /// Does what is due, and says for how many microseconds nothing will be.
-    fn turn(&mut self, line: &mut Option<Line>) -> i64 {
+    fn turn(&mut self, client: &mut Option<Client>) -> i64 {
         if now() < self.retry_at {
             return self.retry_at.0 - now().0;
         }
-        let outcome = self.follow_settings(line);
+        let outcome = self.follow_settings(client);
         self.ask_now = outcome.is_err();
         // The lease's own floor may be what is refused, and would then never let a turn through.
         if matches!(&outcome, Err(problem) if problem.cause == Cause::Configuration)
@@ -89,8 +90,8 @@ impl Worker {
         if process::is_stopping() {
             return 0;
         }
-        let (line, problem) = (line.as_ref(), outcome.as_ref().err());
-        let obstacle = line.and_then(|line| line.obstacle.as_ref());
+        let (client, problem) = (client.as_ref(), outcome.as_ref().err());
+        let obstacle = client.and_then(|client| client.obstacle.as_ref());
         shmem::attach()
             .or_raise()
             .set_lease_problem(problem.or(obstacle));
@@ -98,7 +99,7 @@ impl Worker {
         self.log
             .outcome(problem, self.holding.lease().as_ref(), now());
         outcome.unwrap_or_else(|_| {
-            let pause = line.map_or(SECOND, |line| self.pace(line).retry());
+            let pause = client.map_or(SECOND, |client| self.pace(client).retry());
             self.retry_at = Steady(now().0 + pause);
             pause
         })
@@ -129,25 +130,25 @@ impl Worker {
 
     /// A new address keeps the lease: it is often the same registry, and another will say that it
     /// does not know the token. Settings that cannot be used leave the lease to run out.
-    fn follow_settings(&mut self, line: &mut Option<Line>) -> Result<i64, Problem> {
+    fn follow_settings(&mut self, client: &mut Option<Client>) -> Result<i64, Problem> {
         let Some(registry) = settings::registry()? else {
             self.give_up();
-            if let Some(mut line) = line.take() {
-                self.send_release(&mut line)?;
+            if let Some(mut client) = client.take() {
+                self.send_release(&mut client)?;
             }
             return Ok(IDLE);
         };
-        line.take_if(|line| line.registry != registry);
-        let line = line.get_or_insert_with(|| Line::new(registry));
-        self.holding.resume(line.fingerprint(), claim)?;
+        client.take_if(|client| client.registry != registry);
+        let client = client.get_or_insert_with(|| Client::new(registry));
+        self.holding.resume(client.fingerprint(), claim)?;
         if process::is_in_recovery() && !settings::lease_on_standby() {
-            self.stand_by(line)
+            self.stand_by(client)
         } else {
-            self.keep_lease(line)
+            self.keep_lease(client)
         }
     }
 
-    fn keep_lease(&mut self, line: &mut Line) -> Result<i64, Problem> {
+    fn keep_lease(&mut self, client: &mut Client) -> Result<i64, Problem> {
         let (layout, id_time) = issue::id_time()?;
         let claim = claim(layout)?;
         if self.holding.tenure().is_some_and(|it| !it.serves(&claim)) {
@@ -161,11 +162,11 @@ impl Worker {
         if wait > 0 {
             return Ok(wait);
         }
-        let refusal = match self.send_release(line) {
+        let refusal = match self.send_release(client) {
             Err(problem) if problem.cause == Cause::Unreachable => return Err(problem),
             outcome => outcome.err(),
         };
-        let lease = self.ask(line, claim, id_time)?;
+        let lease = self.ask(client, claim, id_time)?;
         if let Some(Problem { cause, detail }) = refusal {
             pgrx::warning!(
                 "snowid: could not release a lease, which is left to expire: {cause}. {detail}"
@@ -178,11 +179,11 @@ impl Worker {
     /// Asks for a lease, or for more of the present one, and acts on the answer.
     fn ask(
         &mut self,
-        line: &mut Line,
+        client: &mut Client,
         mut claim: Claim,
         id_time: UnixMicros,
     ) -> Result<Lease, Problem> {
-        let link = line.connect(self.patience())?;
+        let link = client.connect(self.patience())?;
         if self.holding.tenure().is_none() {
             self.last_start.note_token();
             self.holding.begin(&claim, self.started);
@@ -196,11 +197,11 @@ impl Worker {
         {
             claim.numbers = node..=node;
         }
-        let request = self.request(line, claim, id_time);
-        let answer = line.request(link, move |link| link.lease(&request), self.patience());
+        let request = self.request(client, claim, id_time);
+        let answer = client.request(link, move |link| link.lease(&request), self.patience());
         match &answer {
             Ok(lease) => {
-                self.holding.hold(Some(*lease), line.fingerprint());
+                self.holding.hold(Some(*lease), client.fingerprint());
                 self.last_start.note_node(lease.node.get());
             }
             Err(problem) if problem.cause == Cause::Lost => self.holding.hold(None, 0),
@@ -211,7 +212,7 @@ impl Worker {
     }
 
     /// Holds no lease, and tries now and then whether the settings would get one.
-    fn stand_by(&mut self, line: &mut Line) -> Result<i64, Problem> {
+    fn stand_by(&mut self, client: &mut Client) -> Result<i64, Problem> {
         if now() < self.rehearse_at && !self.ask_now {
             return Ok(PROMOTION_POLL);
         }
@@ -221,23 +222,23 @@ impl Worker {
         } = claim(shmem::layout()?)?;
         // A claimed number may well be the primary's, and each refusal is a line in the registry's log.
         let claim = Claim::new(namespace, layout, None, LeaseNodes::All)?;
-        let mut link = line.connect(self.patience())?;
+        let mut link = client.connect(self.patience())?;
         // A recovery that ends while the registry is down can still use a lease from before it.
         self.give_up();
         let (release, request) = (
             self.unsent.take(),
-            self.request(line, claim, clock::read().wall),
+            self.request(client, claim, clock::read().wall),
         );
         let rehearsal = move || {
             let released = release.map_or(Ok(()), |release| link.release(&release));
             link.rehearse(&request).and(released)
         };
         process::call(rehearsal, self.patience())?;
-        self.rehearse_at = Steady(now().0 + self.pace(line).period);
+        self.rehearse_at = Steady(now().0 + self.pace(client).period);
         Ok(PROMOTION_POLL)
     }
 
-    fn request(&self, line: &Line, claim: Claim, id_time: UnixMicros) -> LeaseRequest {
+    fn request(&self, client: &Client, claim: Claim, id_time: UnixMicros) -> LeaseRequest {
         let tenure = self.holding.tenure();
         LeaseRequest {
             claim,
@@ -246,19 +247,19 @@ impl Worker {
             holder_time: id_time,
             // ID time is the earlier while it does not follow a leap.
             clock: clock::read().wall.min(id_time),
-            pace: self.pace(line),
+            pace: self.pace(client),
             asked: now(),
             held: self.holding.lease(),
         }
     }
 
-    fn pace(&self, line: &Line) -> Pace {
+    fn pace(&self, client: &Client) -> Pace {
         let since = self.holding.tenure().map_or(self.started, |it| it.since);
         let uptime = now().0 - since.0;
         let pace = Pace::new(
             uptime,
             settings::lease_ttl(),
-            line.registry.longest_period(),
+            client.registry.longest_period(),
         );
         // A token that has come through a restart is not being lost in a loop.
         match since == self.started {
@@ -274,29 +275,29 @@ impl Worker {
         }
     }
 
-    fn send_release(&mut self, line: &mut Line) -> Result<(), Problem> {
+    fn send_release(&mut self, client: &mut Client) -> Result<(), Problem> {
         if let Some(release) = self.unsent.clone() {
-            let link = line.connect(self.patience())?;
-            line.request(link, move |link| link.release(&release), self.patience())?;
+            let link = client.connect(self.patience())?;
+            client.request(link, move |link| link.release(&release), self.patience())?;
             self.unsent = None;
         }
         Ok(())
     }
 
     /// Releases the lease, or keeps it for the next start if the registry surely has not heard of that.
-    fn take_leave(&mut self, line: &mut Line) {
+    fn take_leave(&mut self, client: &mut Client) {
         let Some(tenure) = self.holding.tenure().cloned() else {
             return;
         };
         let deadline = Steady(now().0 + FAREWELL);
         let is_late = || now() >= deadline;
-        let link = line.connect(is_late);
+        let link = client.connect(is_late);
         // A registry that is this server is up whenever the next start needs it, and a file outlasts a boot.
-        let is_of_use = !self.has_lapsed() && !line.leads_here();
+        let is_of_use = !self.has_lapsed() && !client.leads_here();
         // If only the connection in reserve gets through, the next start will not.
-        let obstacle = link.as_ref().err().or(line.obstacle.as_ref());
+        let obstacle = link.as_ref().err().or(client.obstacle.as_ref());
         if let Some(problem) = obstacle.filter(|_| is_of_use) {
-            return say_kept(problem);
+            return log_lease_is_retained(problem);
         }
         self.give_up();
         let release = self.unsent.clone().expect("the token was just retired");
@@ -306,7 +307,7 @@ impl Worker {
             Err(problem) if is_of_use && problem.cause.left_no_trace() => {
                 self.unsent = None;
                 holding::reinstate(&tenure);
-                say_kept(&problem);
+                log_lease_is_retained(&problem);
             }
             Err(problem) => pgrx::log!(
                 "snowid: could not release the lease, and will when the worker next starts: {}",
@@ -316,7 +317,7 @@ impl Worker {
     }
 }
 
-fn say_kept(problem: &Problem) {
+fn log_lease_is_retained(problem: &Problem) {
     pgrx::log!(
         "snowid: could not release the lease, and keeps it for the next start: {}",
         problem.detail

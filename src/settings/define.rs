@@ -9,8 +9,8 @@ use snowid_core::Result;
 use snowid_core::error::Report;
 
 use super::late_load;
-use crate::error::sqlstate_code;
-use crate::stale;
+use crate::pg::error::sqlstate_code;
+use crate::pg::permit_flags;
 
 /// A setting that holds text.
 pub type Text = GucSetting<Option<CString>>;
@@ -75,7 +75,7 @@ pub fn define_duration(
 
 fn changed() {
     VERSION.fetch_add(1, Relaxed);
-    stale::drop_permit();
+    permit_flags::drop_permit();
 }
 
 /// Changes whenever a setting may have.
@@ -114,7 +114,7 @@ pub fn verdict<T>(checked: std::result::Result<T, impl Into<Report>>) -> bool {
     let words = error.into();
     // SAFETY: Postgres reads these after the hook returns, while the copies' context is still there.
     unsafe {
-        let copy = |words: String| pg_sys::pstrdup(crate::text::words(&words).as_ptr());
+        let copy = |words: String| pg_sys::pstrdup(crate::pg::text::words(&words).as_ptr());
         pg_sys::GUC_check_errcode(sqlstate_code(words.sqlstate));
         pg_sys::GUC_check_errmsg_string = copy(words.message);
         pg_sys::GUC_check_errdetail_string = copy(words.detail);

@@ -5,6 +5,7 @@ use std::cell::Cell;
 use snowid_core::{Layout, Result};
 
 use super::segment::attach;
+use crate::pg::error::OrRaise;
 use crate::settings;
 
 /// The layout in force: the one that first use fixed, and until then the configured one.
@@ -22,4 +23,10 @@ pub fn layout() -> Result<Layout> {
     let layout = (shared.ledger(|ledger| ledger.layout())).map_or_else(settings::layout, Ok)?;
     KNOWN.set(Some((version, layout)));
     Ok(layout)
+}
+
+/// The same, for an SQL function. Raises an error if it is not valid.
+#[inline]
+pub fn server_layout() -> Layout {
+    layout().or_raise()
 }

@@ -1,10 +1,10 @@
 //! The node's shared memory.
 
-#[allow(unsafe_code)]
-mod kept;
 mod layout;
 #[allow(unsafe_code)]
 mod mailbox;
+#[allow(unsafe_code)]
+mod restart_memory;
 #[allow(unsafe_code)]
 mod segment;
 #[allow(unsafe_code)]
@@ -12,8 +12,8 @@ mod shared;
 #[allow(unsafe_code)]
 mod transactions;
 
-pub use kept::{kept, kept_if_mapped};
-pub use layout::layout;
+pub use layout::{layout, server_layout};
+pub use restart_memory::{restart_memory, restart_memory_if_mapped};
 pub use segment::{attach, attached, is_preloaded, random, reserve, transactions};
 pub use shared::{Counters, Shared, Topic};
 pub use transactions::Transactions;

@@ -10,10 +10,11 @@ use snowid_core::Result;
 use snowid_core::error::ServerError;
 use snowid_core::ledger::Ledger;
 
-use super::kept;
+use super::restart_memory;
 use super::shared::Shared;
 use super::transactions::{self, Transactions};
-use crate::{clock, settings};
+use crate::pg::clock;
+use crate::settings;
 
 /// The same in every release, so that two releases in one server meet instead of both issuing.
 const NAME: &CStr = c"snowid";
@@ -100,7 +101,7 @@ fn adopt(find: fn(&CStr, usize, Initializer) -> Result<*mut c_void>) -> Result<&
 /// `memory` is `SIZE` bytes that no other process can reach yet.
 #[pg_guard]
 unsafe extern "C-unwind" fn initialize(memory: *mut c_void) {
-    kept::create();
+    restart_memory::create();
     let shared: *mut Shared = aligned(memory);
     let limits = settings::limits();
     let reading = clock::first_reading(limits.server_leap.unwrap_or_default());
@@ -214,7 +215,7 @@ extern "C-unwind" fn on_request() {
 /// Runs again, on new memory, when the postmaster recovers from a crash.
 #[pg_guard]
 extern "C-unwind" fn on_startup() {
-    use crate::error::OrRaise;
+    use crate::pg::error::OrRaise;
     // SAFETY: the next hook is called as Postgres would have called it.
     unsafe {
         if let Some(next) = NEXT_STARTUP_HOOK {

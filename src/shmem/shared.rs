@@ -15,7 +15,8 @@ use snowid_core::timeline::{ClockEvent, Reading};
 use snowid_core::{Layout, SECOND};
 
 use super::mailbox::Mailbox;
-use crate::{clock, settings};
+use crate::pg::clock;
+use crate::settings;
 
 /// All that a node's processes share. But for `lock` and `ledger`, it starts as zeros.
 #[repr(C)]

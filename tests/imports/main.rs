@@ -13,13 +13,15 @@ use syn::{ItemUse, UseTree, Visibility};
 /// The top-level modules of `src`. Each may import only from the lines below its own.
 const LAYERS: &[&[&str]] = &[
     &["api"],
-    &["convert", "lease"],
+    &["planner"],
+    &["convert"],
+    &["lease"],
     &["issue"],
+    &["settled"],
     &["horizon"],
     &["shmem"],
     &["settings"],
-    &["clock", "error", "stale"],
-    &["text"],
+    &["pg"],
 ];
 
 /// Each crate, and how many levels of its modules are told apart. In the core, a folder is one type.

@@ -9,7 +9,7 @@ use pgrx::{check_for_interrupts, is_a};
 use super::error::OnlineError;
 use crate::convert::error::Result;
 use crate::convert::server;
-use crate::text;
+use crate::pg::text;
 
 /// Shows that the caller is a procedure which may commit.
 pub struct Transactions(());

@@ -12,7 +12,7 @@ use super::value::{Place, Source, Value};
 use crate::convert::call::Call;
 use crate::convert::tree::Tree;
 use crate::convert::{sandbox, server};
-use crate::text;
+use crate::pg::text;
 
 const TEXT_VARIABLES: &str =
     "sqlerrm sqlstate tg_level tg_name tg_op tg_relname tg_table_name tg_table_schema tg_when";

@@ -11,7 +11,7 @@ use pgrx::{PgBox, pg_guard};
 use super::types::text;
 use super::value::Value;
 use crate::convert::tree::Tree;
-use crate::text;
+use crate::pg::text;
 
 /// The queries in `sql`. The variable at each place is the parameter of that number, and a later one
 /// hides an earlier one of its name. `transitions` are a trigger's tables of rows, with their relation.

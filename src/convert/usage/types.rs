@@ -7,7 +7,7 @@ use std::ptr;
 
 use pgrx::pg_sys::{self, CoercionContext, FuncDetailCode, List, Oid};
 
-use crate::text;
+use crate::pg::text;
 
 pub const BIGINT: u32 = pg_sys::INT8OID.to_u32();
 pub const BOOLEAN: u32 = pg_sys::BOOLOID.to_u32();

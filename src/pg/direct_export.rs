@@ -24,7 +24,7 @@ macro_rules! export {
         };
     )*};
 }
-pub(super) use export;
+pub(crate) use export;
 
 /// # Safety
 /// `call` is a running call of a strict function whose argument at `place` is a `bigint`.

@@ -1,11 +1,10 @@
-//! The layout to read an ID in. Those that were parsed last are kept, so that no row parses one.
+//! A layout that is given as an argument. Those that were parsed last are cached, so that no row parses one.
 
 use std::cell::RefCell;
 
 use snowid_core::Layout;
 
-use crate::error::OrRaise;
-use crate::shmem;
+use super::error::OrRaise;
 
 /// Room for every preset and more, for a query whose layout varies by row.
 const CAPACITY: usize = 32;
@@ -15,15 +14,9 @@ thread_local! {
     static PARSED: RefCell<Vec<(Box<[u8]>, Layout)>> = const { RefCell::new(Vec::new()) };
 }
 
-/// The server's layout. Raises an error if it is not valid.
-#[inline]
-pub fn server() -> Layout {
-    shmem::layout().or_raise()
-}
-
 /// The layout that `text` stands for. Raises an error if there is none.
 #[inline]
-pub fn named(text: &[u8]) -> Layout {
+pub fn named_layout(text: &[u8]) -> Layout {
     PARSED
         .with_borrow(|parsed| {
             let entry = parsed.iter().find(|(known, _)| **known == *text);

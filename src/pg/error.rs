@@ -8,7 +8,7 @@ use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
 use pgrx::{PgLogLevel, pg_guard, pg_sys};
 use snowid_core::error::Report;
 
-use crate::text;
+use crate::pg::text;
 
 /// A five-character SQLSTATE as Postgres packs it: six bits a character, the first lowest.
 pub fn sqlstate_code(sqlstate: &str) -> i32 {

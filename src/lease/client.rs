@@ -6,8 +6,8 @@ use snowid_registry::{Link, Registry};
 
 use super::process;
 
-/// The way to a registry.
-pub struct Line {
+/// A registry, and the state of the connection to it.
+pub struct Client {
     pub registry: Registry,
     /// The connection of the last request, which serves if the next can open none.
     link: Option<Link>,
@@ -17,7 +17,7 @@ pub struct Line {
     postmaster_start: Option<UnixMicros>,
 }
 
-impl Line {
+impl Client {
     pub fn new(registry: Registry) -> Self {
         Self {
             registry,

@@ -6,27 +6,28 @@ use pgrx::datum::{Range, RangeBound};
 use pgrx::prelude::*;
 use snowid_core::UnixMicros;
 
-use super::layouts;
-use crate::clock::from_timestamptz;
+use crate::pg::clock::from_timestamptz;
+use crate::pg::layout_argument::named_layout;
+use crate::shmem::server_layout;
 
 #[pg_extern]
 fn snowflake_during_first(period: Range<TimestampWithTimeZone>) -> i64 {
-    *layouts::server().ids_during(instants(period)).start()
+    *server_layout().ids_during(instants(period)).start()
 }
 
 #[pg_extern]
 fn snowflake_during_first_in(period: Range<TimestampWithTimeZone>, layout: &[u8]) -> i64 {
-    *layouts::named(layout).ids_during(instants(period)).start()
+    *named_layout(layout).ids_during(instants(period)).start()
 }
 
 #[pg_extern]
 fn snowflake_during_last(period: Range<TimestampWithTimeZone>) -> i64 {
-    *layouts::server().ids_during(instants(period)).end()
+    *server_layout().ids_during(instants(period)).end()
 }
 
 #[pg_extern]
 fn snowflake_during_last_in(period: Range<TimestampWithTimeZone>, layout: &[u8]) -> i64 {
-    *layouts::named(layout).ids_during(instants(period)).end()
+    *named_layout(layout).ids_during(instants(period)).end()
 }
 
 /// The first and last microsecond of `period`.

@@ -5,7 +5,7 @@
 
 use pgrx::pg_sys::{self, LockTagType};
 
-use super::transaction::database;
+use crate::pg::transaction::database;
 
 /// The bits of a bound that do not fit in the tag.
 const DROPPED_BITS: u32 = 15;

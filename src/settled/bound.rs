@@ -8,9 +8,9 @@ use snowid_core::error::{HorizonError, ServerError};
 use snowid_core::settled::{Snapshot, oldest};
 use snowid_core::{Error, Result};
 
-use super::transaction::{check_primary, database, next_xid, widen};
-use super::{permit, prepared};
-use crate::horizon::Access;
+use super::prepared;
+use crate::horizon::{self, Access};
+use crate::pg::transaction::{check_primary, database, next_xid, widen};
 use crate::shmem::{self, Shared, Transactions};
 
 /// What holds the bound back.
@@ -27,7 +27,7 @@ pub enum Cause {
 /// It is kept in the statement's snapshot, so that every call under that snapshot has it, however
 /// deep it is nested and however long a cursor stays open. The field that holds it is 0 in a copied
 /// snapshot, as an active one is: PostgreSQL uses it only in the static ones that it copies from.
-pub fn settled() -> Result<i64> {
+pub fn bound() -> Result<i64> {
     check_primary().map_err(|_| ServerError::UnsettledOnStandby)?;
     // SAFETY: the active snapshot is valid during the call, and belongs to this process.
     unsafe {
@@ -62,13 +62,13 @@ fn describe(snapshot: &pg_sys::SnapshotData) -> Snapshot {
 
 fn compute(snapshot: &Snapshot) -> Result<i64> {
     let shared = shmem::attach()?;
-    let request = match permit::stored_request(shared, Access::Read) {
+    let request = match horizon::stored_request(shared, Access::Read) {
         Err(Error::Horizon(HorizonError::Locked(_))) => return Ok(0),
         request => request?,
     };
     let fence =
         shared.with_clock(|ledger, reading, _, events| ledger.fence(&request, reading, events))?;
-    shmem::kept().note_issued(fence - 1);
+    shmem::restart_memory().note_issued(fence - 1);
     let all = shmem::transactions(shared);
     all.fence.raise(fence);
 

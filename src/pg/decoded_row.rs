@@ -9,7 +9,7 @@ use std::ptr;
 use pgrx::{IntoHeapTuple, PgMemoryContexts, pg_sys};
 use snowid_core::layout::Decoded;
 
-use crate::clock::to_timestamptz;
+use crate::pg::clock::to_timestamptz;
 
 /// A `HeapTupleHeaderData` with no bitmap of nulls, and its padding.
 type Header = [u64; 3];

@@ -5,14 +5,16 @@ use pgrx::{IntoDatum, varlena};
 use snowid_core::base32;
 use snowid_core::layout::Decoded;
 
-use super::{layouts, row};
-use crate::api::lean::{bigint, export};
-use crate::clock::to_timestamptz;
-use crate::error::OrRaise;
+use crate::pg::clock::to_timestamptz;
+use crate::pg::decoded_row;
+use crate::pg::direct_export::{bigint, export};
+use crate::pg::error::OrRaise;
+use crate::pg::layout_argument::named_layout;
+use crate::shmem::server_layout;
 
 export! {
-    snowflake_decode_wrapper(call) => row::of(layouts::server().decode(bigint(call, 0)).or_raise(), call);
-    snowflake_decode_in_wrapper(call) => row::of(decode_in(call), call);
+    snowflake_decode_wrapper(call) => decoded_row::of(server_layout().decode(bigint(call, 0)).or_raise(), call);
+    snowflake_decode_in_wrapper(call) => decoded_row::of(decode_in(call), call);
     snowflake_timestamp_in_wrapper(call) => to_timestamptz(decode_in(call).created_at).into();
     snowflake_to_base32_wrapper(call) => text(&base32::encode(bigint(call, 0)).or_raise());
 }
@@ -28,7 +30,7 @@ unsafe fn decode_in(call: FunctionCallInfo) -> Decoded {
         if varlena::varatt_is_1b_e(text) || varlena::varatt_is_4b_c(text) {
             text = pg_sys::pg_detoast_datum_packed(text);
         }
-        let layout = layouts::named(varlena::varlena_to_byte_slice(text));
+        let layout = named_layout(varlena::varlena_to_byte_slice(text));
         layout.decode(bigint(call, 0)).or_raise()
     }
 }

@@ -8,24 +8,17 @@ use std::ffi::CStr;
 use std::ptr;
 
 use pgrx::pg_sys::{Datum, Expr, FuncExpr, Node, Oid};
-use pgrx::{Internal, is_a, pg_extern, pg_sys};
+use pgrx::{is_a, pg_sys};
 
 // Built-in operators keep their OIDs in every release.
 const INT8_LE: Oid = Oid::from_u32(414);
 const INT8_GE: Oid = Oid::from_u32(415);
 
-#[pg_extern]
-fn snowflake_during_support(request: Internal) -> Internal {
-    let request = request.unwrap().expect("the function is strict");
-    // SAFETY: only the planner can pass an `internal` here, and it passes a request node.
-    let inlined = unsafe { inline(request.cast_mut_ptr()) };
-    // A null pointer, which is not SQL's NULL, declines the request.
-    Internal::from(Some(Datum::from(inlined)))
-}
-
+/// What takes the place of the call, or null.
+///
 /// # Safety
 /// `request` is a support request about `snowflake_during`.
-unsafe fn inline(request: *mut Node) -> *mut Node {
+pub unsafe fn inline(request: *mut Node) -> *mut Node {
     // SAFETY: by the contract above, and the node's tag is checked before the cast.
     unsafe {
         if !is_a(request, pg_sys::NodeTag::T_SupportRequestSimplify) {

@@ -19,7 +19,7 @@ use snowid_core::record::Record;
 
 /// The object's contents. Another release reads them, so a change of meaning needs another `name`.
 #[repr(C)]
-pub struct Kept {
+pub struct RestartMemory {
     /// The lease worker's. They are cleared if the bound on issued IDs is lost, which is known once
     /// the horizon file has been read: ask for ID time before you trust them.
     pub lease: [AtomicU64; 64],
@@ -33,7 +33,7 @@ pub struct Kept {
     scale: AtomicU64,
 }
 
-impl Kept {
+impl RestartMemory {
     /// Raises the exact bound to `id`. This comes before any such ID is returned.
     #[inline]
     pub fn note_issued(&self, id: i64) {
@@ -75,26 +75,26 @@ impl Kept {
     }
 }
 
-static KEPT: OnceLock<&Kept> = OnceLock::new();
+static MEMORY: OnceLock<&RestartMemory> = OnceLock::new();
 
 /// The object, or memory in its place. A postmaster that has called this hands it down.
 #[inline]
-pub fn kept() -> &'static Kept {
-    KEPT.get_or_init(|| attach(0))
+pub fn restart_memory() -> &'static RestartMemory {
+    MEMORY.get_or_init(|| attach(0))
 }
 
 /// The object, if this process has mapped it.
-pub fn kept_if_mapped() -> Option<&'static Kept> {
-    KEPT.get().copied()
+pub fn restart_memory_if_mapped() -> Option<&'static RestartMemory> {
+    MEMORY.get().copied()
 }
 
 /// Makes the object if there is none. Only the process that sets up the server's shared memory
 /// may: were the object removed and made again later, the new one would miss some processes.
 pub fn create() {
-    KEPT.get_or_init(|| attach(libc::O_CREAT));
+    MEMORY.get_or_init(|| attach(libc::O_CREAT));
 }
 
-fn attach(flags: libc::c_int) -> &'static Kept {
+fn attach(flags: libc::c_int) -> &'static RestartMemory {
     // A server's processes run in the data directory.
     let directory = fs::metadata(".").expect("the data directory is there");
     let name = format!("/snowid.1.{}.{}", directory.dev(), directory.ino());
@@ -123,10 +123,11 @@ fn open(name: &CString, flags: libc::c_int, owner: u32) -> io::Result<File> {
     if !found.is_file() || found.uid() != owner || found.mode() & 0o077 != 0 {
         return Err(io::Error::other("it is open to another user"));
     }
-    if found.len() < size_of::<Kept>() as u64 {
+    if found.len() < size_of::<RestartMemory>() as u64 {
         // Unlike a change of length, this fails now if memory is short, and not with SIGBUS later.
         // SAFETY: the descriptor is open.
-        match unsafe { libc::posix_fallocate(file.as_raw_fd(), 0, size_of::<Kept>() as _) } {
+        match unsafe { libc::posix_fallocate(file.as_raw_fd(), 0, size_of::<RestartMemory>() as _) }
+        {
             0 => {}
             errno => return Err(io::Error::from_raw_os_error(errno)),
         }
@@ -134,9 +135,9 @@ fn open(name: &CString, flags: libc::c_int, owner: u32) -> io::Result<File> {
     Ok(file)
 }
 
-fn map(descriptor: libc::c_int, flags: libc::c_int) -> io::Result<&'static Kept> {
+fn map(descriptor: libc::c_int, flags: libc::c_int) -> io::Result<&'static RestartMemory> {
     let access = libc::PROT_READ | libc::PROT_WRITE;
-    let (size, flags) = (size_of::<Kept>(), libc::MAP_SHARED | flags);
+    let (size, flags) = (size_of::<RestartMemory>(), libc::MAP_SHARED | flags);
     // SAFETY: a new mapping at an address of the kernel's choice disturbs nothing. It is aligned,
     // long enough and never unmapped, and any bits are valid atomics.
     unsafe {

@@ -9,9 +9,9 @@ use pgrx::pg_sys::{self, XactEvent};
 use snowid_core::settled::{Holder, Pair};
 
 use super::prepared;
-use super::transaction::{database, next_xid};
+use crate::pg::permit_flags::RUN_END;
+use crate::pg::transaction::{database, next_xid};
 use crate::shmem::{self, Shared};
-use crate::stale::RUN_END;
 
 const NONE: i64 = -1;
 
@@ -30,7 +30,7 @@ pub fn watch_transactions() {
 /// Comes before an ID of `bound` or more is taken. False if the clock must be read again, because
 /// a reader has been told since that no such ID will appear.
 #[inline]
-pub fn show(shared: &Shared, bound: i64) -> bool {
+pub fn announce(shared: &Shared, bound: i64) -> bool {
     if BOUND.load(Relaxed) != NONE {
         return true;
     }

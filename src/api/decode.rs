@@ -3,42 +3,33 @@
 //! A layout arrives as bytes, so that a row costs neither a copy nor a check of the encoding.
 //! Times cross as `i64`, which is what a `timestamptz` is.
 
-mod during;
-#[allow(unsafe_code)]
-mod filter;
-mod layouts;
-#[allow(unsafe_code)]
-mod per_row;
-#[allow(unsafe_code)]
-mod planner;
-#[allow(unsafe_code)]
-mod row;
-
 use pgrx::prelude::*;
 use snowid_core::layout::{Decoded, PRESETS};
 use snowid_core::{Layout, Tick, base32};
 
-use crate::clock::{from_timestamptz, to_timestamptz};
-use crate::error::OrRaise;
+use crate::pg::clock::{from_timestamptz, to_timestamptz};
+use crate::pg::error::OrRaise;
+use crate::pg::layout_argument::named_layout;
+use crate::shmem::server_layout;
 
 #[pg_extern]
 fn snowflake_timestamp(id: i64) -> i64 {
-    to_timestamptz(layouts::server().decode(id).or_raise().created_at)
+    to_timestamptz(server_layout().decode(id).or_raise().created_at)
 }
 
 #[pg_extern]
 fn snowflake_node(id: i64) -> i32 {
-    layouts::server().decode(id).or_raise().node
+    server_layout().decode(id).or_raise().node
 }
 
 #[pg_extern]
 fn snowflake_node_in(id: i64, layout: &[u8]) -> i32 {
-    layouts::named(layout).decode(id).or_raise().node
+    named_layout(layout).decode(id).or_raise().node
 }
 
 #[pg_extern]
 fn snowflake_encode(created_at: i64, node: i32, worker: i32, sequence: i32) -> i64 {
-    encode(layouts::server(), created_at, node, worker, sequence)
+    encode(server_layout(), created_at, node, worker, sequence)
 }
 
 #[pg_extern]
@@ -49,7 +40,7 @@ fn snowflake_encode_in(
     sequence: i32,
     layout: &[u8],
 ) -> i64 {
-    encode(layouts::named(layout), created_at, node, worker, sequence)
+    encode(named_layout(layout), created_at, node, worker, sequence)
 }
 
 fn encode(layout: Layout, created_at: i64, node: i32, worker: i32, sequence: i32) -> i64 {
@@ -64,12 +55,12 @@ fn encode(layout: Layout, created_at: i64, node: i32, worker: i32, sequence: i32
 
 #[pg_extern]
 fn snowflake_min_id(time: i64) -> i64 {
-    layouts::server().min_id(from_timestamptz(time))
+    server_layout().min_id(from_timestamptz(time))
 }
 
 #[pg_extern]
 fn snowflake_min_id_in(time: i64, layout: &[u8]) -> i64 {
-    layouts::named(layout).min_id(from_timestamptz(time))
+    named_layout(layout).min_id(from_timestamptz(time))
 }
 
 #[pg_extern]

@@ -17,7 +17,7 @@ use super::{bounds, keys};
 static PREVIOUS: OnceLock<pg_sys::get_relation_info_hook_type> = OnceLock::new();
 
 /// Installs the hook in this process, once.
-pub fn install() {
+pub fn install_hook() {
     // SAFETY: a plain pointer, in a process with one thread.
     PREVIOUS.get_or_init(|| unsafe {
         (&raw mut pg_sys::get_relation_info_hook).replace(Some(on_relation))

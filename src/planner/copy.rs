@@ -2,7 +2,7 @@
 //! `snowflake_id()`.
 //!
 //! `COPY` inserts row by row if a default is volatile, in case it reads the table, and exempts only
-//! `nextval`. So while `COPY` prepares its defaults, the planner support function below swaps in a
+//! `nextval`. So while `COPY` prepares its defaults, a planner support function swaps in a
 //! twin that is marked stable. It is the same code, and `COPY` still calls it for every row.
 //!
 //! Anywhere else a stable twin could be called once for many rows. Three things keep it out:
@@ -15,23 +15,21 @@
 
 use std::ffi::CStr;
 
+use pgrx::is_a;
 use pgrx::pg_sys::{self, Datum, NodeTag, Oid};
-use pgrx::{Internal, is_a, pg_extern};
 
-#[pg_extern]
-fn snowflake_nextval_support(request: Internal) -> Internal {
-    let request = request
-        .unwrap()
-        .map_or(std::ptr::null_mut(), Datum::cast_mut_ptr);
-    // SAFETY: the planner passes a node, whose tag says what it is.
-    let twin = unsafe {
+/// The call that takes the place of the volatile one, if `COPY` is preparing its defaults.
+///
+/// # Safety
+/// `request` is null, or a support request.
+pub unsafe fn stable_twin(request: *mut pg_sys::Node) -> Option<*mut pg_sys::FuncExpr> {
+    // SAFETY: by the contract above, and the node's tag says what it is.
+    unsafe {
         is_a(request, NodeTag::T_SupportRequestSimplify)
             .then(|| &*request.cast::<pg_sys::SupportRequestSimplify>())
             .filter(|request| request.root.is_null() && is_preparing_copy_from())
             .and_then(|request| call_of_twin((*request.fcall).funcid))
-    };
-    // "No change" is a null pointer, not an SQL NULL.
-    Some(twin.map_or(Datum::null(), Datum::from)).into()
+    }
 }
 
 fn is_preparing_copy_from() -> bool {
