@@ -11,12 +11,18 @@ use std::time::UNIX_EPOCH;
 
 use harness::redis::Redis;
 use harness::registry::{leased_id, leasing_from};
-use harness::{Server, output, source_root};
+use harness::{Server, output, plain, source_root};
 
 const NOON: i64 = 1_717_243_200;
 
-/// The blanket grants make the dump name every object of the extension.
+/// The default privileges and the blanket grants make the dump name every object of the extension.
 const SHOP: &str = "
+    CREATE ROLE app;
+    ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO app;
+    ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO app;
+    ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app;
+    CREATE EXTENSION snowid;
+
     CREATE TABLE orders (
         id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
         made timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id, 'default')) STORED);
@@ -33,10 +39,30 @@ const SHOP: &str = "
     SELECT snowflake_lease_release('shop', 'a token that is released', '2024-06-01 12:20Z');
     SELECT snowflake_lease_acquire('billing', 'a token of an application', 'tsid', '2024-06-01 12:00Z', '1 d', 900, 900, 'app');
 
-    CREATE ROLE app;
+    GRANT ALL ON ALL TABLES IN SCHEMA public TO app;
+    GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO app;
+    GRANT ALL ON ALL ROUTINES IN SCHEMA public, snowid_internal TO app;";
+
+/// The same for the plain edition, as its owner. The IDs are ten minutes ahead of the clock.
+const PLAIN_SHOP: &str = "
+    CREATE TABLE orders (
+        id bigint PRIMARY KEY DEFAULT snowflake_nextval(),
+        made timestamptz GENERATED ALWAYS AS (snowflake_timestamp(id, 'default')) STORED);
+    CREATE VIEW recent AS SELECT * FROM orders WHERE snowflake_during(id, '[2024-01-01Z,)');
+    CREATE VIEW health AS SELECT * FROM snowflake_status;
+    SELECT snowflake_advance(snowflake_min_id('2024-06-01 12:10Z'));
+    INSERT INTO orders SELECT FROM generate_series(1, 3);
     GRANT ALL ON ALL TABLES IN SCHEMA public TO app;
     GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO app;
     GRANT ALL ON ALL FUNCTIONS IN SCHEMA public TO app;";
+
+/// A key with a child, whose online conversion is stopped before its swap.
+const PAYMENTS: &str = "
+    CREATE TABLE payments (id serial PRIMARY KEY, cents integer NOT NULL);
+    CREATE TABLE refunds (payment_id integer NOT NULL REFERENCES payments, cents integer NOT NULL);
+    CREATE INDEX ON refunds (payment_id);
+    INSERT INTO payments (cents) SELECT 100 * n FROM generate_series(1, 20) AS n;
+    INSERT INTO refunds SELECT id, cents / 2 FROM payments WHERE id % 4 = 0;";
 
 fn offset() -> i64 {
     NOON - UNIX_EPOCH.elapsed().unwrap().as_secs().cast_signed()
@@ -58,9 +84,30 @@ fn write_dumps_and_horizon(mut server: Server, folder: &Path) {
     keep(&server, "snowid_horizon", folder);
 }
 
-/// Number 7 is released. The holder of number 8 stops while Redis is down, and keeps its release.
+fn write_plain_dump(folder: &Path) {
+    let server = Server::builder().bare().fake_clock(offset()).start();
+    plain::database(&server, "shop", 3).run(PLAIN_SHOP);
+    let dump = output(server.client("pg_dump").arg("shop"));
+    fs::write(folder.join("plain.sql"), dump).unwrap();
+}
+
+fn write_unfinished_conversion(folder: &Path) {
+    let server = Server::builder().fake_clock(offset()).start();
+    let mut db = server.connect();
+    db.run(PAYMENTS);
+    let statements: Vec<String> = db.column(
+        "SELECT statement FROM snowflake_online_plan('payments', 'id') WHERE statement IS NOT NULL ORDER BY step",
+    );
+    let swap = statements.iter().position(|it| it.contains("swap"));
+    (statements[..swap.unwrap()].iter()).for_each(|statement| db.run(statement));
+    db.run("INSERT INTO payments (cents) VALUES (2100); INSERT INTO refunds VALUES (21, 1)");
+    let dump = output(&mut server.client("pg_dump"));
+    fs::write(folder.join("online.sql"), dump).unwrap();
+}
+
+/// Number 7 is released. The holder of number 8 stops while Redis does not answer, and keeps its release.
 fn write_hash_and_release(folder: &Path) {
-    let mut redis = Redis::new("");
+    let redis = Redis::new("");
     let [mut first, mut second] = [7, 8].map(|number| {
         let node = leasing_from(&redis.url()).node(number).fake_clock(offset());
         node.set("snowid.namespace", "shop").start()
@@ -76,17 +123,19 @@ fn write_hash_and_release(folder: &Path) {
     let line = |(field, value)| format!("{field} {value}\n");
     let lines: String = hash.into_iter().map(line).collect();
     fs::write(folder.join("redis-hash.txt"), lines).unwrap();
-    redis.kill();
+    redis.run::<()>("CLIENT PAUSE 60000 WRITE");
     second.stop();
     keep(&second, "snowid.release", folder);
 }
 
 fn main() {
-    let server = Server::builder().fake_clock(offset()).start();
-    let version = "SELECT extversion FROM pg_extension WHERE extname = 'snowid'";
+    let server = Server::builder().bare().fake_clock(offset()).start();
+    let version = "SELECT default_version FROM pg_available_extensions WHERE name = 'snowid'";
     let folder = source_root().join("tests/releases");
     let folder = folder.join(server.connect().text(version));
     fs::create_dir_all(&folder).unwrap();
     write_dumps_and_horizon(server, &folder);
+    write_plain_dump(&folder);
+    write_unfinished_conversion(&folder);
     write_hash_and_release(&folder);
 }
