@@ -29,7 +29,7 @@ strip --strip-unneeded --remove-section=.comment "$root$libdir/snowid.so"
 chmod 644 "$root$libdir/snowid.so"
 
 install -m 644 LICENSE "$doc/copyright"
-install -m 644 README.md "$doc"
+install -m 644 README.md CHANGELOG.md SECURITY.md "$doc"
 install -D -m 644 -t "$doc/docs" docs/*.md
 install -D -m 644 -t "$doc/monitoring" monitoring/*
 packaging/notices.sh | gzip -9n >"$doc/NOTICES.gz"

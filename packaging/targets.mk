@@ -33,4 +33,4 @@ test-package: setup
 	packaging/test-package.sh $(PG_CONFIG) $(MAJOR)
 
 postgresql-%:
-	@packaging/conda-postgresql.sh $*
+	@programs=$$(scripts/conda.sh postgresql $*) && echo "$$programs/pg_config"

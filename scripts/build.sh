@@ -1,10 +1,11 @@
 #!/usr/bin/env bash
-# Usage: build.sh PG_CONFIG MAJOR OUTPUT. Builds the library for one PostgreSQL.
+# Usage: build.sh PG_CONFIG MAJOR [OUTPUT]. Builds the library for one PostgreSQL. With no OUTPUT, it
+# only checks that the library compiles, with no warning.
 set -euo pipefail
 
 pg_config=$(command -v "$1")
 major=$2
-output=$3
+output=${3-}
 # One folder for all versions, so that they share what does not depend on PostgreSQL.
 target=$PWD/target/library
 
@@ -23,6 +24,8 @@ if [[ -d $include/../conda-meta ]]; then
     export "BINDGEN_EXTRA_CLANG_ARGS=$flags" "CFLAGS=$flags"
 fi
 
-PGRX_PG_CONFIG_PATH=$pg_config cargo build --locked --release -p snowid \
-    --no-default-features --features "pg$major" --target-dir "$target"
+export PGRX_PG_CONFIG_PATH=$pg_config
+library=(--locked -p snowid --no-default-features --features "pg$major")
+[[ $output ]] || exec cargo clippy "${library[@]}" -- -D warnings
+cargo build --release "${library[@]}" --target-dir "$target"
 install -D "$target/release/libsnowid.so" "$output"

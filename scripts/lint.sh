@@ -7,6 +7,8 @@ scripts/apt.sh git lua-check shellcheck
 cargo fmt --check
 cargo clippy --locked --all-targets -- -D warnings
 cargo run --quiet --locked -p snowid-tests --bin imports
+"$(scripts/conda.sh cargo-deny 0.19)/cargo-deny" --locked --log-level error check licenses bans sources
+"$(scripts/conda.sh actionlint 1.7)/actionlint"
 git ls-files -z '*.sh' .ci/run | xargs -0 shellcheck --external-sources
 git ls-files -z '*.c' | xargs -0 cc -fsyntax-only -Wall -Wextra -Werror
 
