@@ -4,17 +4,16 @@ PG_CONFIG ?= pg_config
 # The major version of PG_CONFIG is not known until `setup` has installed it.
 MAJOR = $(shell $(PG_CONFIG) --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
 LIBRARY = target/pg$(MAJOR)/snowid.so
-SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src crates -type f)
-# Usage: $(call install_scripts,FOLDER). snowid--0.1.0.control says why two of them are joined.
-install_scripts = install -D -m 644 -t '$1' snowid*.control sql/snowid-*.sql && \
-	cat sql/snowid--0.1.0.sql sql/snowid--0.1.0--0.2.0.sql | install -m 644 /dev/stdin '$1/snowid--0.2.0.sql'
+SOURCES := Cargo.toml Cargo.lock build.rs $(shell find src crates -type f -not -path "crates/cli/*")
+# Usage: $(call install_scripts,FOLDER)
+install_scripts = install -D -m 644 -t '$1' snowid*.control sql/snowid-*.sql
 # Runs a command beside a private copy of PostgreSQL that has this build installed.
 STAGED = scripts/staged.sh $(PG_CONFIG)
 
 # Where `setup` puts Rust. First, since the system's may be too old.
 export PATH := $(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: build install uninstall setup demo demo-cluster test test-core test-loom test-cluster test-torture test-interop torture bench lint clean
+.PHONY: build install uninstall setup demo demo-cluster test test-core test-loom test-cluster test-torture test-interop test-assertions torture bench lint clean
 
 build:
 	@$(MAKE) --no-print-directory --silent $(LIBRARY)
@@ -54,6 +53,18 @@ test-cluster: setup
 
 test-torture: setup
 	$(STAGED) cargo run --locked -p snowid-tests --bin torture -- 12 2000000 1
+
+# The same on a PostgreSQL from conda-forge, as in `make test-on-18`.
+test-on-%:
+	pg_config=$$($(MAKE) --silent postgresql-$*) && $(MAKE) test "PG_CONFIG=$$pg_config"
+
+# The server tests on a PostgreSQL that is built with assertions.
+test-assertions: setup
+	pg_config=$$(scripts/asserting-postgresql.sh $(MAJOR)) && $(MAKE) test-cluster "PG_CONFIG=$$pg_config"
+
+# Whether the library compiles for another version, as in `make check-16`.
+check-%: setup
+	pg_config=$$($(MAKE) --silent postgresql-$*) && scripts/build.sh "$$pg_config" $*
 
 # Real drivers, frameworks, a pooler and a failover manager. `ONLY` works as in `test`.
 test-interop: setup

@@ -4,7 +4,8 @@ use std::hash::{DefaultHasher, Hash, Hasher};
 use std::process::Command;
 use std::{env, fs};
 
-const SOURCES: [&str; 3] = ["src", "crates", "Cargo.lock"];
+/// The structs in shared memory are defined in these folders, and hold only plain numbers.
+const SOURCES: [&str; 2] = ["src/shmem", "crates/core/src"];
 
 fn main() -> Result<(), Box<dyn std::error::Error>> {
     let mut hasher = DefaultHasher::new();

@@ -17,7 +17,7 @@ pub fn run(report: &mut Report) {
     fs::copy(library, folder.path().join("snowid.so")).unwrap();
     let path = format!("{}:$libdir", folder.path().display());
     let other = (keys::server().bare().set("dynamic_library_path", path)).start();
-    (other.connect()).run("CREATE EXTENSION snowid VERSION '0.1.0'");
+    (other.connect()).run("CREATE EXTENSION snowid VERSION '0.2.0'");
     let servers = [keys::server().start(), other];
 
     let calls = (NAMES.iter().zip(&servers)).map(|(name, server)| one_call(name, server, SNOWID));

@@ -5,7 +5,7 @@ use std::ffi::CStr;
 use pgrx::prelude::*;
 
 use crate::convert::{Call, Step, audit, convert};
-use crate::pg::error::{OrRaise, verbatim};
+use crate::pg::error::OrRaise;
 use crate::pg::text;
 
 #[allow(clippy::type_complexity, reason = "pgrx reads the columns from here")]
@@ -26,7 +26,7 @@ fn snowflake_convert(
     ),
 > {
     let call = Call::new(table, column, dry_run, widen_only).or_raise();
-    TableIterator::new(rows(verbatim(|| convert(&call)).or_raise()))
+    TableIterator::new(rows(convert(&call).or_raise()))
 }
 
 #[allow(clippy::type_complexity, reason = "pgrx reads the columns from here")]
@@ -49,7 +49,7 @@ fn snowflake_convert_all(
     ),
 > {
     let call = Call::many(tables, dry_run, widen_only, force, generator, attempts).or_raise();
-    TableIterator::new(rows(verbatim(|| convert(&call)).or_raise()))
+    TableIterator::new(rows(convert(&call).or_raise()))
 }
 
 #[allow(clippy::type_complexity, reason = "pgrx reads the columns from here")]
@@ -66,7 +66,7 @@ fn snowflake_keys() -> TableIterator<
         name!(problem, Option<Vec<u8>>),
     ),
 > {
-    TableIterator::new(verbatim(audit).or_raise().into_iter().map(|key| {
+    TableIterator::new(audit().or_raise().into_iter().map(|key| {
         (
             key.table.into(),
             bytes(&key.column),

@@ -37,6 +37,6 @@ fn snowflake_lease_last_node(layout: &[u8], first: i32, last: Option<i32>) -> i3
 #[pg_extern]
 fn snowflake_lease_ceiling(floor: i64, holder_time: i64, now: i64, until: i64) -> i64 {
     let [floor, holder_time, now, until] = [floor, holder_time, now, until].map(from_timestamptz);
-    let clock = settings::holder_clock();
-    to_timestamptz(lease::ceiling(floor, holder_time, clock, until.since(now), now).or_raise())
+    let max_lead = settings::limits().leap.max(lease::MAX_LEAD);
+    to_timestamptz(lease::ceiling(floor, holder_time, max_lead, until.since(now), now).or_raise())
 }

@@ -13,4 +13,6 @@ mod mask;
 mod online;
 #[allow(unsafe_code)]
 mod planner;
+#[allow(unsafe_code)]
+mod retired;
 mod views;

@@ -8,7 +8,7 @@ use pgrx::prelude::*;
 use super::convert::rows;
 use crate::convert::Call;
 use crate::convert::online::{Pace, add, fill, in_procedure, plan, swap, undo, validate};
-use crate::pg::error::{OrRaise, verbatim};
+use crate::pg::error::OrRaise;
 
 #[allow(clippy::type_complexity, reason = "pgrx reads the columns from here")]
 #[pg_extern]
@@ -32,9 +32,7 @@ fn snowflake_online_plan(
 > {
     let call = Call::new(table, column, Some(true), widen_only).or_raise();
     let pace = Pace::new(lock_wait, batch_time, max_lag).or_raise();
-    TableIterator::new(rows(
-        verbatim(|| plan::write(&call, &pace, undo)).or_raise(),
-    ))
+    TableIterator::new(rows(plan::write(&call, &pace, undo).or_raise()))
 }
 
 #[pg_extern]
@@ -48,7 +46,7 @@ fn add_twins(
     let call = Call::new(table, column, Some(false), widen_only).or_raise();
     let wait = Pace::time("lock_wait", lock_wait).or_raise();
     // SAFETY: `fcinfo` is this call's.
-    verbatim(|| unsafe { in_procedure(fcinfo, |own| add::run(own, &call, wait)) }).or_raise();
+    unsafe { in_procedure(fcinfo, |own| add::run(own, &call, wait)) }.or_raise();
 }
 
 #[pg_extern]
@@ -64,7 +62,7 @@ fn fill_twins(
     let time = Pace::time("batch_time", batch_time).or_raise();
     let lag = Pace::lag(max_lag).or_raise();
     // SAFETY: `fcinfo` is this call's.
-    verbatim(|| unsafe { in_procedure(fcinfo, |own| fill::run(own, &call, time, lag)) }).or_raise();
+    unsafe { in_procedure(fcinfo, |own| fill::run(own, &call, time, lag)) }.or_raise();
 }
 
 #[pg_extern]
@@ -78,7 +76,7 @@ fn swap_twins(
     let call = Call::new(table, column, Some(false), widen_only).or_raise();
     let wait = Pace::time("lock_wait", lock_wait).or_raise();
     // SAFETY: `fcinfo` is this call's.
-    verbatim(|| unsafe { in_procedure(fcinfo, |own| swap::run(own, &call, wait)) }).or_raise();
+    unsafe { in_procedure(fcinfo, |own| swap::run(own, &call, wait)) }.or_raise();
 }
 
 #[pg_extern]
@@ -90,7 +88,7 @@ fn validate_constraints(
 ) {
     let call = Call::new(table, column, Some(false), widen_only).or_raise();
     // SAFETY: `fcinfo` is this call's.
-    verbatim(|| unsafe { in_procedure(fcinfo, |own| validate::run(own, &call)) }).or_raise();
+    unsafe { in_procedure(fcinfo, |own| validate::run(own, &call)) }.or_raise();
 }
 
 #[pg_extern]
@@ -103,5 +101,5 @@ fn drop_twins(
     let call = Call::new(table, column, Some(false), Some(false)).or_raise();
     let wait = Pace::time("lock_wait", lock_wait).or_raise();
     // SAFETY: `fcinfo` is this call's.
-    verbatim(|| unsafe { in_procedure(fcinfo, |own| undo::run(own, &call, wait)) }).or_raise();
+    unsafe { in_procedure(fcinfo, |own| undo::run(own, &call, wait)) }.or_raise();
 }

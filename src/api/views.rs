@@ -5,7 +5,7 @@ use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 use pgrx::datum::TimestampWithTimeZone;
 use pgrx::iter::TableIterator;
 use pgrx::{name, pg_extern, pg_sys};
-use snowid_core::{Error, SECOND, Tick, UnixMicros};
+use snowid_core::{Error, SECOND, UnixMicros};
 
 use crate::issue::{Status, lease_problem, node_source};
 use crate::pg::error::OrRaise;
@@ -26,7 +26,7 @@ fn seconds(micros: i64) -> f64 {
 
 fn sentence(error: &Error) -> Vec<u8> {
     let words = error.report();
-    text::words(&format!(
+    text::encode(&format!(
         "{}. {} {}",
         words.message, words.detail, words.hint
     ))
@@ -66,7 +66,7 @@ fn snowflake_slots() -> TableIterator<
     clippy::type_complexity,
     reason = "pgrx reads the columns from the signature"
 )]
-fn snowflake_survey() -> TableIterator<
+fn snowflake_status() -> TableIterator<
     'static,
     (
         name!(problem, Option<Vec<u8>>),
@@ -86,6 +86,12 @@ fn snowflake_survey() -> TableIterator<
         name!(clock_events, Option<i64>),
         name!(horizon_writes, Option<i64>),
         name!(horizon_write_seconds, Option<f64>),
+        name!(pending_floor, Option<i64>),
+        name!(lease_problem, Option<Vec<u8>>),
+        name!(seconds_since_renewal, Option<f64>),
+        name!(settled_lag_seconds, Option<f64>),
+        name!(settled_pid, Option<i32>),
+        name!(settled_xid, Option<pg_sys::TransactionId>),
     ),
 > {
     rights::require(Guarded::SURVEY).or_raise();
@@ -99,6 +105,13 @@ fn snowflake_survey() -> TableIterator<
         .map(|(shared, layout)| shared.slots(&layout));
     let lease = status.and_then(|it| Some((it, it.ledger.lease()?)));
     let count = |of: fn(&Counters) -> &AtomicI64| shared.map(|it| of(&it.counters).load(Relaxed));
+    let laggard = shared.map(laggard);
+    let (pid, xid) = match laggard.flatten() {
+        Some((_, Cause::Process(pid))) => (Some(pid), None),
+        Some((_, Cause::Prepared(xid))) => (None, Some(xid.into())),
+        None => (None, None),
+    };
+    let lag = laggard.and_then(|it| it.map_or(Some(0), |(bound, _)| status?.age_of(bound)));
     TableIterator::once((
         (attached
             .as_ref()
@@ -121,53 +134,10 @@ fn snowflake_survey() -> TableIterator<
         count(|it| &it.clock_events),
         count(|it| &it.horizon_writes),
         count(|it| &it.horizon_micros).map(seconds),
-    ))
-}
-
-/// The columns that `snowflake_survey` lacks, since its signature is that of 0.1.0.
-#[pg_extern]
-#[allow(
-    clippy::type_complexity,
-    reason = "pgrx reads the columns from the signature"
-)]
-fn snowflake_survey_more() -> TableIterator<
-    'static,
-    (
-        name!(pending_floor, Option<i64>),
-        name!(lease_problem, Option<Vec<u8>>),
-        name!(seconds_since_renewal, Option<f64>),
-        name!(settled_lag_seconds, Option<f64>),
-        name!(settled_pid, Option<i32>),
-        name!(settled_xid, Option<pg_sys::TransactionId>),
-    ),
-> {
-    rights::require(Guarded::SURVEY).or_raise();
-    let Ok(shared) = shmem::attach() else {
-        return TableIterator::once(Default::default());
-    };
-    let (status, laggard) = (Status::survey(shared), laggard(shared));
-    let lag = match laggard {
-        Some((bound, _)) => (status.layout).map(|layout| {
-            status
-                .id_time
-                .since(layout.start_of(Tick(bound >> layout.time_shift())))
-        }),
-        None => Some(0),
-    };
-    let (pid, xid) = match laggard {
-        Some((_, Cause::Process(pid))) => (Some(pid), None),
-        Some((_, Cause::Prepared(xid))) => (None, Some(xid.into())),
-        None => (None, None),
-    };
-    let since_renewal = status
-        .ledger
-        .lease()
-        .map(|lease| lease.age(status.reading.steady));
-    TableIterator::once((
-        status.pending_floor,
-        lease_problem().as_ref().map(sentence),
-        since_renewal.map(seconds),
-        lag.map(|lag| seconds(lag.max(0))),
+        status.and_then(|it| it.pending_floor),
+        shared.and_then(|_| lease_problem()).as_ref().map(sentence),
+        lease.map(|(it, lease)| seconds(lease.age(it.reading.steady))),
+        lag.map(seconds),
         pid,
         xid,
     ))

@@ -7,7 +7,6 @@ use std::ptr;
 use pgrx::pg_sys::{self, panic::CaughtError};
 use pgrx::{PgSqlErrorCode, PgTryBuilder};
 
-use crate::pg::error::verbatim;
 use crate::pg::text;
 
 /// An error that PostgreSQL raised.
@@ -17,7 +16,7 @@ pub struct Failure {
 }
 
 impl Failure {
-    /// What came out of [`verbatim`], unless it is a panic.
+    /// What was caught, unless it is a panic.
     pub fn of(error: &CaughtError) -> Option<Self> {
         let (CaughtError::PostgresError(report) | CaughtError::ErrorReport(report)) = error else {
             return None;
@@ -89,7 +88,7 @@ fn subtransaction<T>(
     });
     // SAFETY: a function runs inside a transaction, and each path below ends the subtransaction.
     unsafe { pg_sys::BeginInternalSubTransaction(ptr::null()) };
-    let result = PgTryBuilder::new(AssertUnwindSafe(|| Ok(verbatim(work))))
+    let result = PgTryBuilder::new(AssertUnwindSafe(|| Ok(work())))
         .catch_others(|error| {
             end(false);
             match Failure::of(&error) {

@@ -9,7 +9,7 @@ use super::catalog::{self, array};
 use super::error::ConvertError;
 use super::sandbox::Failure;
 use super::server;
-use crate::pg::error::{raise, verbatim};
+use crate::pg::error::raise;
 
 /// Statements are read as they were written, and an object with no tablespace gets none.
 const SETTINGS: &[(&CStr, &CStr)] = &[
@@ -108,7 +108,7 @@ fn execute(object: &str, sql: &str) {
         }
         _ => error.rethrow(),
     };
-    PgTryBuilder::new(|| verbatim(|| server::query::<0>(sql, &[])))
+    PgTryBuilder::new(|| server::query::<0>(sql, &[]))
         .catch_when(PgSqlErrorCode::ERRCODE_UNDEFINED_FUNCTION, blame)
         .catch_when(PgSqlErrorCode::ERRCODE_AMBIGUOUS_FUNCTION, blame)
         .catch_when(PgSqlErrorCode::ERRCODE_DATATYPE_MISMATCH, blame)

@@ -85,7 +85,7 @@ fn extend_sequences(shared: &Shared, sequences: &Sequences, request: &PermitRequ
     let next = shared.with_clock(|ledger, reading, limits, events| {
         let now = ledger.now(reading, limits, events);
         let next = ledger.next_stored(request, now, reading)?;
-        restart_memory().note_written(next.private.unwrap_or(next.dumped));
+        restart_memory().note_written(next.private);
         Some(next)
     });
     next.inspect(|next| sequences.write(&request.stored, next))

@@ -4,26 +4,32 @@ use std::cell::Cell;
 use std::ffi::CStr;
 use std::sync::Once;
 
+use pgrx::pg_guard;
 use pgrx::pg_sys::{self, Datum, Oid};
-use pgrx::{PgRelation, pg_guard};
 use snowid_core::Result;
 use snowid_core::error::HorizonError;
 
-use crate::pg::permit_flags;
+use crate::pg::{catalog, permit_flags};
+
+const DUMPED: &str = "snowflake_horizon";
+const PRIVATE: &str = "snowid_internal.horizon";
+const CATCH_UP: &str = "snowid_internal.catch_up";
 
 /// The sequences' OIDs.
 #[derive(Clone, Copy, PartialEq)]
 pub struct Found {
     /// `snowflake_horizon`.
     pub dumped: Oid,
-    /// `horizon` and `catch_up` in `snowid_internal`, which the SQL objects of 0.1.0 lack.
-    pub private: Option<[Oid; 2]>,
+    /// `snowid_internal.horizon`.
+    pub private: Oid,
+    /// `snowid_internal.catch_up`.
+    pub catch_up: Oid,
 }
 
 impl Found {
     /// All of them.
     pub fn all(self) -> impl Iterator<Item = Oid> {
-        self.private.into_iter().flatten().chain([self.dumped])
+        [self.private, self.catch_up, self.dumped].into_iter()
     }
 }
 
@@ -42,9 +48,8 @@ pub fn find_and_lock(mut lock: impl FnMut(Oid) -> Result<()>) -> Result<Found> {
     });
     loop {
         let (found, is_checked) = match KNOWN.get() {
-            // The update that adds the private ones need not touch the other.
-            Some((found, is_checked)) if found.private.is_some() => (found, is_checked),
-            _ => (look_up()?, false),
+            Some(known) => known,
+            None => (look_up()?, false),
         };
         KNOWN.set(Some((found, is_checked)));
         // A lock takes in pending invalidations, so a relation that is still known afterwards exists.
@@ -61,50 +66,17 @@ pub fn find_and_lock(mut lock: impl FnMut(Oid) -> Result<()>) -> Result<Found> {
 
 /// Looks in the extension's schema, so that `search_path` plays no part.
 fn look_up() -> Result<Found> {
-    // SAFETY: there is a transaction. The tuple is null or a copy of a row of `pg_extension`.
-    let (public, private) = unsafe {
-        pg_sys::AcceptInvalidationMessages();
-        let extension = pg_sys::get_extension_oid(c"snowid".as_ptr(), true);
-        let catalog =
-            PgRelation::with_lock(pg_sys::ExtensionRelationId, pg_sys::AccessShareLock as _);
-        let by_oid = pg_sys::Anum_pg_extension_oid as _;
-        let tuple = pg_sys::get_catalog_object_by_oid(catalog.as_ptr(), by_oid, extension);
-        if tuple.is_null() {
-            return Err(HorizonError::NoSequence.into());
-        }
-        let row = pg_sys::heap_tuple_get_struct::<pg_sys::FormData_pg_extension>(tuple);
-        (
-            (*row).extnamespace,
-            pg_sys::get_namespace_oid(c"snowid_internal".as_ptr(), true),
-        )
+    // SAFETY: there is a transaction.
+    unsafe { pg_sys::AcceptInvalidationMessages() };
+    let (public, private) = (catalog::extension_schema()?, catalog::private_schema());
+    let find = |schema, name: &CStr, shown| {
+        catalog::sequence_in(schema, name).ok_or(HorizonError::NoSequence(shown))
     };
-    // Under 0.1.0's objects, anyone can have made a schema of that name.
-    let own = |name| sequence_in(private, name).filter(|&oid| is_superuser_s(oid));
     Ok(Found {
-        dumped: sequence_in(public, c"snowflake_horizon").ok_or(HorizonError::NoSequence)?,
-        private: own(c"horizon").zip(own(c"catch_up")).map(Into::into),
+        dumped: find(public, c"snowflake_horizon", DUMPED)?,
+        private: find(private, c"horizon", PRIVATE)?,
+        catch_up: find(private, c"catch_up", CATCH_UP)?,
     })
-}
-
-fn sequence_in(schema: Oid, name: &CStr) -> Option<Oid> {
-    // SAFETY: lookups in a transaction, which take any OID.
-    unsafe {
-        let oid = pg_sys::get_relname_relid(name.as_ptr(), schema);
-        (pg_sys::get_rel_relkind(oid) as u8 == pg_sys::RELKIND_SEQUENCE).then_some(oid)
-    }
-}
-
-fn is_superuser_s(relation: Oid) -> bool {
-    const CACHE: i32 = pg_sys::SysCacheIdentifier::RELOID as _;
-    // SAFETY: the tuple is null or a private copy of a row of `pg_class`.
-    unsafe {
-        let none = Datum::null();
-        let tuple = pg_sys::SearchSysCacheCopy(CACHE, relation.into(), none, none, none);
-        !tuple.is_null()
-            && pg_sys::superuser_arg(
-                (*pg_sys::heap_tuple_get_struct::<pg_sys::FormData_pg_class>(tuple)).relowner,
-            )
-    }
 }
 
 /// Refuses a locked sequence that has been altered so that a bound may not fit, or not travel.
@@ -126,22 +98,17 @@ fn check(sequence: Oid) -> Result<()> {
     };
     match is_logged && greatest == i64::MAX && least <= 0 {
         true => Ok(()),
-        false => Err(HorizonError::Altered(name_of(sequence)).into()),
+        false => Err(HorizonError::Altered(name_of(sequence).into()).into()),
     }
 }
 
 /// A sequence's name, for a message.
-pub fn name_of(sequence: Oid) -> String {
-    let private = KNOWN
-        .get()
-        .and_then(|(found, _)| found.private)
-        .unwrap_or_default();
-    match private.iter().position(|&it| it == sequence) {
-        Some(0) => "snowid_internal.horizon",
-        Some(_) => "snowid_internal.catch_up",
-        None => "snowflake_horizon",
+pub fn name_of(sequence: Oid) -> &'static str {
+    match KNOWN.get() {
+        Some((found, _)) if found.private == sequence => PRIVATE,
+        Some((found, _)) if found.catch_up == sequence => CATCH_UP,
+        _ => DUMPED,
     }
-    .into()
 }
 
 #[pg_guard]

@@ -34,7 +34,7 @@ impl Sequences {
             if access == Access::Write {
                 pg_sys::LockRelationOid(oid, mode);
             } else if !pg_sys::ConditionalLockRelationOid(oid, mode) {
-                return Err(HorizonError::Locked(name_of(oid)).into());
+                return Err(HorizonError::Locked(name_of(oid).into()).into());
             }
             Ok(())
         };
@@ -43,12 +43,10 @@ impl Sequences {
 
     /// The values. They are read in the reverse of the order in which they are written.
     pub fn read(&self) -> Stored {
-        let dumped = last_value(self.0.dumped);
-        let private = self.0.private.map(|oids| oids.map(last_value));
         Stored {
-            dumped,
-            private: private.map(|[bound, _]| bound),
-            catch_up: UnixMicros(private.map_or(0, |[_, catch_up]| catch_up)),
+            dumped: last_value(self.0.dumped),
+            private: last_value(self.0.private),
+            catch_up: UnixMicros(last_value(self.0.catch_up)),
         }
     }
 
@@ -56,12 +54,8 @@ impl Sequences {
     /// The catch-up time comes first, so that no recovery ends with a bound and without it.
     pub fn write(&self, old: &Stored, new: &Stored) {
         let change = |oid, old, new| (old != new).then(|| set_value(oid, new));
-        if let (Some([bound, catch_up]), Some(was), Some(value)) =
-            (self.0.private, old.private, new.private)
-        {
-            change(catch_up, old.catch_up.0, new.catch_up.0);
-            change(bound, was, value);
-        }
+        change(self.0.catch_up, old.catch_up.0, new.catch_up.0);
+        change(self.0.private, old.private, new.private);
         change(self.0.dumped, old.dumped, new.dumped);
     }
 }

@@ -8,7 +8,7 @@ use snowid_core::error::HorizonError;
 use snowid_core::ledger::{Ledger, Number, PermitRequest, Plan};
 use snowid_core::timeline::Reading;
 use snowid_core::units::Span;
-use snowid_core::{Error, Layout, NodeId, Result, SECOND, UnixMicros};
+use snowid_core::{Error, Layout, NodeId, Result, SECOND, Tick, UnixMicros};
 
 use super::number::{number, why_no_lease};
 use crate::horizon::{self, Access, Sequences, file};
@@ -69,6 +69,13 @@ impl Status {
             ledger,
             reading,
         }
+    }
+
+    /// How long ago, in ID time, the tick of `id` began.
+    pub fn age_of(&self, id: i64) -> Option<i64> {
+        let layout = self.layout?;
+        let made = layout.start_of(Tick(id >> layout.time_shift()));
+        Some(self.id_time.since(made).max(0))
     }
 }
 

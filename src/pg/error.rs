@@ -1,11 +1,9 @@
 //! The one place where an error of ours becomes a Postgres error.
 
-use std::ffi::{CStr, c_char, c_void};
-use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
+use std::ffi::CStr;
 use std::ptr::null_mut;
 
-use pgrx::pg_sys::panic::{CaughtError, ErrorReport};
-use pgrx::{PgLogLevel, pg_guard, pg_sys};
+use pgrx::{PgLogLevel, pg_sys};
 use snowid_core::error::Report;
 
 use crate::pg::text;
@@ -18,15 +16,14 @@ pub fn sqlstate_code(sqlstate: &str) -> i32 {
 /// Ends the statement with `error`.
 #[cold]
 pub fn raise(error: impl Into<Report>) -> ! {
-    let report = error.into();
-    verbatim(|| send(PgLogLevel::ERROR, &report));
+    send(PgLogLevel::ERROR, &error.into());
     unreachable!("an ERROR does not return")
 }
 
 /// Sends `report` to the client and the log. pgrx's own way would leave its text in UTF-8.
 pub fn send(level: PgLogLevel, report: &Report) {
     let [message, detail, hint] =
-        [&report.message, &report.detail, &report.hint].map(|it| text::words(it));
+        [&report.message, &report.detail, &report.hint].map(|it| text::encode(it));
     let unless_empty = |text: &CStr| match text.is_empty() {
         true => null_mut(),
         false => text.as_ptr().cast_mut(),
@@ -43,72 +40,6 @@ pub fn send(level: PgLogLevel, report: &Report) {
     };
     // SAFETY: Postgres copies the three texts, and the two names are static.
     unsafe { pg_sys::ThrowErrorData(&mut data) }
-}
-
-/// A context to work in, and the last error's message, detail and hint, in the database's encoding.
-type Noted = (pg_sys::MemoryContext, [Vec<u8>; 3]);
-
-/// Runs `work`, and lets a Postgres error out of it with its bytes unchanged. On its way through
-/// Rust, pgrx takes an error's text for UTF-8, and replaces whatever is not.
-pub fn verbatim<T>(work: impl FnOnce() -> T) -> T {
-    // SAFETY: a plain value.
-    if unsafe { pg_sys::GetDatabaseEncoding() } == text::UTF8 {
-        return work();
-    }
-    // SAFETY: the callback is taken off the stack before it or `noted` goes out of scope, since an
-    // error in `work` is a panic.
-    let (result, words) = unsafe {
-        let mut noted: Noted = (pg_sys::CurrentMemoryContext, Default::default());
-        let mut callback = pg_sys::ErrorContextCallback {
-            previous: pg_sys::error_context_stack,
-            callback: Some(note_words),
-            arg: (&raw mut noted).cast(),
-        };
-        pg_sys::error_context_stack = &raw mut callback;
-        let result = catch_unwind(AssertUnwindSafe(work));
-        pg_sys::error_context_stack = callback.previous;
-        (result, noted.1)
-    };
-    result.unwrap_or_else(|panic| {
-        if let Some(CaughtError::PostgresError(error)) = panic.downcast_ref()
-            && words.iter().any(|bytes| str::from_utf8(bytes).is_err())
-            && error.message() == String::from_utf8_lossy(&words[0])
-        {
-            // SAFETY: a string may hold other bytes than UTF-8 as long as nothing decodes them, and
-            // pgrx only copies these into the error that it raises.
-            let [message, detail, hint] =
-                words.map(|it| unsafe { String::from_utf8_unchecked(it) });
-            let mut report = ErrorReport::new(error.sql_error_code(), message, "snowid");
-            if !detail.is_empty() {
-                report = report.set_detail(detail);
-            }
-            if !hint.is_empty() {
-                report = report.set_hint(hint);
-            }
-            report.report(PgLogLevel::ERROR);
-        }
-        resume_unwind(panic)
-    })
-}
-
-#[pg_guard]
-extern "C-unwind" fn note_words(noted: *mut c_void) {
-    // SAFETY: Postgres calls this while it reports a message, which may be copied in any context
-    // but its own. The texts are null or terminated, and `noted` is what `verbatim` gave.
-    unsafe {
-        let (context, words) = &mut *noted.cast::<Noted>();
-        let context = pg_sys::MemoryContextSwitchTo(*context);
-        let data = pg_sys::CopyErrorData();
-        let bytes = |text: *mut c_char| match text.is_null() {
-            true => Vec::new(),
-            false => CStr::from_ptr(text).to_bytes().to_vec(),
-        };
-        if (*data).elevel == PgLogLevel::ERROR as i32 {
-            *words = [(*data).message, (*data).detail, (*data).hint].map(bytes);
-        }
-        pg_sys::FreeErrorData(data);
-        pg_sys::MemoryContextSwitchTo(context);
-    }
 }
 
 /// Unwrapping, for SQL functions.

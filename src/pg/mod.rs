@@ -1,6 +1,8 @@
 //! What snowid takes from PostgreSQL: clocks, errors, text, rights, and the internals that it copies.
 
 #[allow(unsafe_code)]
+pub mod catalog;
+#[allow(unsafe_code)]
 pub mod clock;
 #[allow(unsafe_code)]
 pub mod decoded_row;

@@ -2,17 +2,15 @@
 //!
 //! An owner's `GRANT ... ON ALL FUNCTIONS` fails if there is one on which it has no right. So
 //! `PUBLIC` has `EXECUTE` on these too, and they check for a grant to a role themselves.
-//!
-//! Every lookup goes by the catalog caches, which are current whatever the transaction's snapshot,
-//! and by the OID of the extension's schema, whose name its owner can give to another.
 
 use std::ffi::CStr;
 use std::{ptr, slice};
 
 use pgrx::pg_sys::{self, Datum, FunctionCallInfo, Oid};
-use pgrx::{FromDatum, PgRelation};
 use snowid_core::Result;
 use snowid_core::error::ServerError;
+
+use super::catalog;
 
 /// A function in the extension's schema that needs a grant.
 #[derive(Clone, Copy)]
@@ -37,17 +35,7 @@ impl Guarded<'_> {
 
     /// The function's OID in `schema`, which is invalid if there is none.
     fn look_up(self, schema: Oid) -> Oid {
-        // SAFETY: a lookup in a transaction, with the three keys that this cache takes.
-        unsafe {
-            pg_sys::GetSysCacheOid(
-                pg_sys::SysCacheIdentifier::PROCNAMEARGSNSP as _,
-                pg_sys::Anum_pg_proc_oid as _,
-                self.name.as_ptr().into(),
-                pg_sys::buildoidvector(self.arguments.as_ptr(), self.arguments.len() as _).into(),
-                schema.into(),
-                Datum::null(),
-            )
-        }
+        catalog::function_in(schema, self.name, self.arguments)
     }
 
     fn denied(self) -> ServerError {
@@ -59,10 +47,7 @@ impl Guarded<'_> {
 pub fn require(function: Guarded) -> Result<()> {
     // SAFETY: there is a transaction, and so a current role.
     let may_call = unsafe { pg_sys::superuser() }
-        || extension().is_some_and(|(schema, version)| {
-            // There PUBLIC has no right unless it was given one, and PostgreSQL has checked.
-            version == "0.1.0" || is_granted(function.look_up(schema))
-        });
+        || is_granted(function.look_up(catalog::extension_schema()?));
     may_call.then_some(()).ok_or(function.denied().into())
 }
 
@@ -86,9 +71,8 @@ pub fn call_private_body(call: FunctionCallInfo) -> Result<Option<Datum>> {
             name: &function.name["snowflake_".len()..],
             ..function
         };
-        let private = pg_sys::get_namespace_oid(c"snowid_internal".as_ptr(), false);
         let mut info = pg_sys::FmgrInfo::default();
-        pg_sys::fmgr_info(body.look_up(private), &mut info);
+        pg_sys::fmgr_info(body.look_up(catalog::private_schema()), &mut info);
 
         let size = size_of::<pg_sys::FunctionCallInfoBaseData>()
             + (*call).nargs as usize * size_of::<pg_sys::NullableDatum>();
@@ -98,22 +82,6 @@ pub fn call_private_body(call: FunctionCallInfo) -> Result<Option<Datum>> {
         let run = info.fn_addr.expect("fmgr_info finds the code or fails");
         let result = pg_sys::ffi::pg_guard_ffi_boundary(|| run(copy));
         Ok((!(*copy).isnull).then_some(result))
-    }
-}
-
-/// The extension's schema and version in this database.
-fn extension() -> Option<(Oid, String)> {
-    // SAFETY: there is a transaction. The tuple is null or a copy of a row of `pg_extension`.
-    unsafe {
-        let oid = pg_sys::get_extension_oid(c"snowid".as_ptr(), true);
-        let catalog =
-            PgRelation::with_lock(pg_sys::ExtensionRelationId, pg_sys::AccessShareLock as _);
-        let by_oid = pg_sys::Anum_pg_extension_oid as _;
-        let tuple = pg_sys::get_catalog_object_by_oid(catalog.as_ptr(), by_oid, oid).as_mut()?;
-        let (column, mut is_null) = (pg_sys::Anum_pg_extension_extversion as _, false);
-        let version = pg_sys::heap_getattr(tuple, column, catalog.rd_att, &mut is_null);
-        let row = pg_sys::heap_tuple_get_struct::<pg_sys::FormData_pg_extension>(tuple);
-        Some(((*row).extnamespace, String::from_datum(version, is_null)?))
     }
 }
 

@@ -18,6 +18,8 @@ use std::ffi::CStr;
 use pgrx::is_a;
 use pgrx::pg_sys::{self, Datum, NodeTag, Oid};
 
+use crate::pg::catalog::function_in;
+
 /// The call that takes the place of the volatile one, if `COPY` is preparing its defaults.
 ///
 /// # Safety
@@ -58,14 +60,8 @@ fn is_preparing_copy_from() -> bool {
 fn call_of_twin(original: Oid) -> Option<*mut pg_sys::FuncExpr> {
     // SAFETY: catalog lookups and node constructors, inside the transaction of the `COPY`.
     unsafe {
-        let twin = pg_sys::GetSysCacheOid(
-            pg_sys::SysCacheIdentifier::PROCNAMEARGSNSP as _,
-            pg_sys::Anum_pg_proc_oid as _,
-            c"snowflake_nextval_in_copy".as_ptr().into(),
-            pg_sys::buildoidvector(&pg_sys::INTERNALOID, 1).into(),
-            pg_sys::get_func_namespace(original).into(),
-            Datum::null(),
-        );
+        let schema = pg_sys::get_func_namespace(original);
+        let twin = function_in(schema, c"snowflake_nextval_in_copy", &[pg_sys::INTERNALOID]);
         let may_call = |function: Oid| {
             let arguments = [
                 Some(function.into()),

@@ -5,10 +5,12 @@
 //! whole table to save computing the period once more.
 
 use std::ffi::CStr;
-use std::ptr;
+use std::{ptr, slice};
 
-use pgrx::pg_sys::{Datum, Expr, FuncExpr, Node, Oid};
+use pgrx::pg_sys::{Expr, FuncExpr, Node, Oid};
 use pgrx::{is_a, pg_sys};
+
+use crate::pg::catalog::function_in;
 
 // Built-in operators keep their OIDs in every release.
 const INT8_LE: Oid = Oid::from_u32(414);
@@ -74,16 +76,14 @@ unsafe fn compare(call: &FuncExpr, operator: Oid, bound: &CStr) -> *mut Expr {
 /// `during` is a function that takes arguments.
 unsafe fn sibling(during: Oid, name: &CStr) -> Oid {
     let (mut types, mut count) = (ptr::null_mut(), 0);
-    // SAFETY: `types` gets `count` entries, at least one. These are the keys of that cache.
+    // SAFETY: `types` gets `count` entries, at least one.
     let found = unsafe {
+        let schema = pg_sys::get_func_namespace(during);
         pg_sys::get_func_signature(during, &mut types, &mut count);
-        pg_sys::GetSysCacheOid(
-            pg_sys::SysCacheIdentifier::PROCNAMEARGSNSP as _,
-            pg_sys::Anum_pg_proc_oid as _,
-            Datum::from(name.as_ptr()),
-            Datum::from(pg_sys::buildoidvector(types.add(1), count - 1)),
-            Datum::from(pg_sys::get_func_namespace(during)),
-            Datum::null(),
+        function_in(
+            schema,
+            name,
+            &slice::from_raw_parts(types, count as usize)[1..],
         )
     };
     assert_ne!(

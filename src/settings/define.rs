@@ -114,7 +114,7 @@ pub fn verdict<T>(checked: std::result::Result<T, impl Into<Report>>) -> bool {
     let words = error.into();
     // SAFETY: Postgres reads these after the hook returns, while the copies' context is still there.
     unsafe {
-        let copy = |words: String| pg_sys::pstrdup(crate::pg::text::words(&words).as_ptr());
+        let copy = |words: String| pg_sys::pstrdup(crate::pg::text::encode(&words).as_ptr());
         pg_sys::GUC_check_errcode(sqlstate_code(words.sqlstate));
         pg_sys::GUC_check_errmsg_string = copy(words.message);
         pg_sys::GUC_check_errdetail_string = copy(words.detail);

@@ -5,7 +5,7 @@
 //! issue with no lease. So unset is always the null pointer, and refused is the empty string,
 //! which Postgres takes for the same value.
 
-use std::ffi::{CStr, c_char, c_void};
+use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
 use std::str::FromStr;
 
@@ -14,7 +14,7 @@ use pgrx::guc::{GucContext::Sighup, GucFlags, GucRegistry, GucSetting};
 use pgrx::{pg_guard, pg_sys};
 use snowid_core::error::LeaseError;
 use snowid_core::lease::{BadAddress, LONGEST_TERM, LeaseNodes, Namespace, SHORTEST_TERM};
-use snowid_core::{Error, Result, SECOND, UnixMicros};
+use snowid_core::{Error, Result, SECOND};
 use snowid_registry::{Address, Registry};
 
 use super::define::{Text, define_duration, define_text, is_typed, proposed, text, verdict};
@@ -113,18 +113,6 @@ pub fn lease_nodes() -> Result<LeaseNodes> {
 /// `snowid.lease_on_standby`.
 pub fn lease_on_standby() -> bool {
     ON_STANDBY.get()
-}
-
-/// In a registry, the clock of the server that is calling a lease function.
-///
-/// No library defines this setting, so a server can send it to a registry of any release.
-pub fn holder_clock() -> Option<UnixMicros> {
-    // SAFETY: the name is a C string, and the answer is null or one, which is read at once.
-    let text = unsafe {
-        let value = pg_sys::GetConfigOption(c"snowid_lease.clock".as_ptr(), true, false);
-        CStr::from_ptr(value.as_ref()?)
-    };
-    text.to_str().ok()?.parse().ok().map(UnixMicros)
 }
 
 /// `snowid.lease_ttl`, in microseconds.

@@ -16,9 +16,7 @@ mod record;
 
 pub use define::{check_all, version};
 pub use ids::{layout, limits, node};
-pub use lease::{
-    has_registry, holder_clock, lease_nodes, lease_on_standby, lease_ttl, namespace, registry,
-};
+pub use lease::{has_registry, lease_nodes, lease_on_standby, lease_ttl, namespace, registry};
 pub use node::node_number;
 
 /// Defines every setting.

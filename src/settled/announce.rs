@@ -41,7 +41,7 @@ pub fn announce(shared: &Shared, bound: i64) -> bool {
         // SAFETY: a plain value.
         pid: unsafe { pg_sys::MyProcPid },
     };
-    let is_open = all.own_cell().open(holder, &all.fence);
+    let is_open = all.own_cell().open(holder, all.fence());
     match is_open {
         true => BOUND.store(bound, Relaxed),
         false => all.own_cell().close(),

@@ -8,10 +8,10 @@ use snowid_core::error::{HorizonError, ServerError};
 use snowid_core::settled::{Snapshot, oldest};
 use snowid_core::{Error, Result};
 
-use super::prepared;
+use super::{answers, prepared};
 use crate::horizon::{self, Access};
 use crate::pg::transaction::{check_primary, database, next_xid, widen};
-use crate::shmem::{self, Shared, Transactions};
+use crate::shmem::{self, Shared};
 
 /// What holds the bound back.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
@@ -24,26 +24,18 @@ pub enum Cause {
 
 /// The bound for the running statement. 0 is no progress.
 ///
-/// It is kept in the statement's snapshot, so that every call under that snapshot has it, however
-/// deep it is nested and however long a cursor stays open. The field that holds it is 0 in a copied
-/// snapshot, as an active one is: PostgreSQL uses it only in the static ones that it copies from.
+/// Every call under one snapshot has the same answer, however deep it is nested and however long a
+/// cursor stays open.
 pub fn bound() -> Result<i64> {
     check_primary().map_err(|_| ServerError::UnsettledOnStandby)?;
     // SAFETY: the active snapshot is valid during the call, and belongs to this process.
-    unsafe {
-        if !pg_sys::ActiveSnapshotSet() {
-            return Ok(0);
-        }
-        let active = pg_sys::GetActiveSnapshot();
-        let is_mvcc = (*active).snapshot_type == pg_sys::SnapshotType::SNAPSHOT_MVCC;
-        if !is_mvcc || !(*active).copied || (*active).takenDuringRecovery {
-            return Ok(0);
-        }
-        if (*active).snapXactCompletionCount == 0 {
-            let bound = compute(&describe(&*active))?;
-            (*active).snapXactCompletionCount = bound as u64 + 1;
-        }
-        Ok(((*active).snapXactCompletionCount - 1) as i64)
+    let active = unsafe { pg_sys::ActiveSnapshotSet().then(|| &*pg_sys::GetActiveSnapshot()) };
+    let is_usable = |it: &&pg_sys::SnapshotData| {
+        it.snapshot_type == pg_sys::SnapshotType::SNAPSHOT_MVCC && !it.takenDuringRecovery
+    };
+    match active.filter(is_usable) {
+        Some(active) => answers::once(active.curcid, describe(active), compute),
+        None => Ok(0),
     }
 }
 
@@ -70,7 +62,7 @@ fn compute(snapshot: &Snapshot) -> Result<i64> {
         shared.with_clock(|ledger, reading, _, events| ledger.fence(&request, reading, events))?;
     shmem::restart_memory().note_issued(fence - 1);
     let all = shmem::transactions(shared);
-    all.fence.raise(fence);
+    all.fence().raise(fence);
 
     let open = laggard(shared).map(|(bound, _)| bound);
     let history = Box::new(all.history(|history| history.clone()));
@@ -82,9 +74,9 @@ fn compute(snapshot: &Snapshot) -> Result<i64> {
 
 /// The least bound among this database's open and prepared transactions, and whose it is.
 pub fn laggard(shared: &Shared) -> Option<(i64, Cause)> {
-    let all: &Transactions = shmem::transactions(shared);
+    let all = shmem::transactions(shared);
     let first = all.history(|history| history.begin(next_xid));
-    let open = oldest(all.cells(), database()).map(|it| (it.bound, Cause::Process(it.pid)));
+    let open = oldest(all.cells, database()).map(|it| (it.bound, Cause::Process(it.pid)));
     let (prepared, next) = (prepared::all(), next_xid());
     let prepared = prepared.into_iter().filter_map(|it| {
         let bound = match it.holding {

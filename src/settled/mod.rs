@@ -3,6 +3,8 @@
 #[allow(unsafe_code)]
 mod announce;
 #[allow(unsafe_code)]
+mod answers;
+#[allow(unsafe_code)]
 mod bound;
 #[allow(unsafe_code)]
 mod prepared;

@@ -16,4 +16,3 @@ pub use layout::{layout, server_layout};
 pub use restart_memory::{restart_memory, restart_memory_if_mapped};
 pub use segment::{attach, attached, is_preloaded, random, reserve, transactions};
 pub use shared::{Counters, Shared, Topic};
-pub use transactions::Transactions;

@@ -12,7 +12,7 @@ use snowid_core::ledger::Ledger;
 
 use super::restart_memory;
 use super::shared::Shared;
-use super::transactions::{self, Transactions};
+use super::transactions::{self, Header, Transactions};
 use crate::pg::clock;
 use crate::settings;
 
@@ -31,7 +31,7 @@ const FINGERPRINT: u64 = match u64::from_str_radix(env!("SNOWID_FINGERPRINT"), 1
 
 /// Set once in a process; a preloading postmaster hands it down.
 static SHARED: AtomicPtr<Shared> = AtomicPtr::new(null_mut());
-static TRANSACTIONS: AtomicPtr<Transactions> = AtomicPtr::new(null_mut());
+static TRANSACTIONS: AtomicPtr<Header> = AtomicPtr::new(null_mut());
 
 /// Set in a preloading postmaster, which hands it down.
 static IS_PRELOADED: AtomicBool = AtomicBool::new(false);
@@ -57,9 +57,9 @@ pub fn attach() -> Result<&'static Shared> {
 
 /// The part of the shared memory that is about transactions. The caller has the rest.
 #[inline]
-pub fn transactions(_: &Shared) -> &'static Transactions {
+pub fn transactions(_: &Shared) -> Transactions {
     // SAFETY: `adopt` sets this before it gives out the rest, and both stay mapped as long.
-    unsafe { &*TRANSACTIONS.load(Relaxed) }
+    unsafe { Transactions::at(TRANSACTIONS.load(Relaxed)) }
 }
 
 #[cold]
@@ -87,7 +87,7 @@ fn adopt(find: fn(&CStr, usize, Initializer) -> Result<*mut c_void>) -> Result<&
             transactions::size(),
             initialize_transactions,
         )?;
-        let rest: *mut Transactions = aligned(rest);
+        let rest: *mut Header = aligned(rest);
         for (lock, name) in [(&(*shared).lock, NAME), (&(*rest).lock, TRANSACTIONS_NAME)] {
             pg_sys::LWLockRegisterTranche((*lock.get()).tranche.into(), name.as_ptr());
         }
@@ -122,7 +122,7 @@ unsafe extern "C-unwind" fn initialize_transactions(memory: *mut c_void) {
     // SAFETY: the caller vouches for the memory, and zeros are valid for all but the lock.
     unsafe {
         memory.cast::<u8>().write_bytes(0, transactions::size());
-        let lock = (*aligned::<Transactions>(memory)).lock.get();
+        let lock = (*aligned::<Header>(memory)).lock.get();
         pg_sys::LWLockInitialize(lock, pg_sys::LWLockNewTrancheId());
     }
 }

@@ -8,19 +8,26 @@ use std::cell::UnsafeCell;
 use pgrx::pg_sys;
 use snowid_core::settled::{Cell, Fence, History};
 
-/// It ends with a cell for each backend that the server can have. But for `lock`, it starts as zeros.
-#[repr(C)]
-pub struct Transactions {
-    /// No transaction takes its first ID below this.
-    pub fence: Fence,
-    pub(super) lock: UnsafeCell<pg_sys::LWLock>,
+/// The start of the memory. A cell for each backend follows it. But for `lock`, all starts as zeros.
+#[repr(C, align(64))]
+pub(super) struct Header {
+    fence: Fence,
+    pub lock: UnsafeCell<pg_sys::LWLock>,
     history: UnsafeCell<History>,
-    cells: [Cell; 0],
+}
+const _: () = assert!(align_of::<Header>().is_multiple_of(align_of::<Cell>()));
+
+/// This process's view of the memory.
+#[derive(Clone, Copy)]
+pub struct Transactions {
+    header: &'static Header,
+    /// Every process's cell.
+    pub cells: &'static [Cell],
 }
 
-/// The bytes that a [`Transactions`] needs with its cells, at any address.
+/// The bytes that the header and the cells need, at any address.
 pub(super) fn size() -> usize {
-    size_of::<Transactions>() + align_of::<Transactions>() + backends() * size_of::<Cell>()
+    size_of::<Header>() + align_of::<Header>() + backends() * size_of::<Cell>()
 }
 
 #[cfg(not(feature = "pg14"))]
@@ -43,11 +50,23 @@ fn backends() -> usize {
 }
 
 impl Transactions {
-    /// Every process's cell.
+    /// # Safety
+    /// `header` is the first aligned address in `size()` bytes that have been set up, and stay mapped.
     #[inline]
-    pub fn cells(&self) -> &[Cell] {
-        // SAFETY: the only instance lies in memory of `size()` bytes.
-        unsafe { std::slice::from_raw_parts(self.cells.as_ptr(), backends()) }
+    pub(super) unsafe fn at(header: *const Header) -> Self {
+        // SAFETY: by the contract above. The cells are reached from the pointer to the whole memory.
+        unsafe {
+            Self {
+                header: &*header,
+                cells: std::slice::from_raw_parts(header.add(1).cast(), backends()),
+            }
+        }
+    }
+
+    /// No transaction takes its first ID below this.
+    #[inline]
+    pub fn fence(&self) -> &Fence {
+        &self.header.fence
     }
 
     /// This backend's cell.
@@ -59,7 +78,7 @@ impl Transactions {
         // SAFETY: likewise.
         #[cfg(not(any(feature = "pg14", feature = "pg15", feature = "pg16")))]
         let index = unsafe { pg_sys::MyProcNumber };
-        &self.cells()[index as usize]
+        &self.cells[index as usize]
     }
 
     /// Runs `work` on the history, under its lock.
@@ -67,9 +86,9 @@ impl Transactions {
         // SAFETY: the lock was set up with the memory, and makes the borrow exclusive. If `work`
         // panics, the abort of the transaction or the exit of the process releases it.
         unsafe {
-            pg_sys::LWLockAcquire(self.lock.get(), pg_sys::LWLockMode::LW_EXCLUSIVE);
-            let result = work(&mut *self.history.get());
-            pg_sys::LWLockRelease(self.lock.get());
+            pg_sys::LWLockAcquire(self.header.lock.get(), pg_sys::LWLockMode::LW_EXCLUSIVE);
+            let result = work(&mut *self.header.history.get());
+            pg_sys::LWLockRelease(self.header.lock.get());
             result
         }
     }

@@ -66,6 +66,7 @@ fn the_readme_takes_a_new_server_to_its_first_id() {
 #[test]
 fn the_examples_in_the_manual_run() {
     let mut pages = manual();
+    pages.push("CHANGELOG.md".into());
     pages.retain(|page| !blocks(page, "sql").is_empty());
     assert!(!pages.is_empty());
     for page in pages {
@@ -87,7 +88,10 @@ fn anchors(page: &str) -> Vec<String> {
 #[test]
 fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
     let mut broken = Vec::new();
-    for page in manual().into_iter().chain(["README.md".into()]) {
+    for page in manual()
+        .into_iter()
+        .chain(["README.md", "CHANGELOG.md", "SECURITY.md"].map(String::from))
+    {
         let folder = &page[..page.rfind('/').map_or(0, |slash| slash + 1)];
         for rest in read(&page).split("](").skip(1) {
             let link = rest.split(')').next().unwrap();

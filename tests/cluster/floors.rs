@@ -95,10 +95,10 @@ fn a_stranger_s_bound_just_ahead_is_a_floor_even_below_this_server_s_horizon() {
 }
 
 /// Connections of a superuser and of a role with every grant on sequences, to a database that has
-/// issued: on a fresh install, and after the update from 0.1.0.
+/// issued: on a fresh install, and after the update from 0.2.0.
 fn granted(server: &Server) -> [(Db, Db); 2] {
     server.connect().run("CREATE ROLE app LOGIN");
-    ["0.2.0", "0.1.0"].map(|version| {
+    [env!("CARGO_PKG_VERSION"), "0.2.0"].map(|version| {
         let name = format!("v{}", version.replace('.', "_"));
         server.connect().run(&format!("CREATE DATABASE {name}"));
         let mut db = server.connect_with(&format!("dbname={name}"));
@@ -193,7 +193,7 @@ fn a_floor_counts_however_the_sequence_was_set() {
 }
 
 #[test]
-fn under_the_objects_of_0_1_0_a_user_s_schema_of_our_name_is_left_alone() {
+fn a_database_at_0_1_0_is_told_to_update_whatever_has_our_names() {
     let server = Server::builder().bare().start();
     let mut db = server.connect();
     db.run(
@@ -201,6 +201,16 @@ fn under_the_objects_of_0_1_0_a_user_s_schema_of_our_name_is_left_alone() {
          SET ROLE app; CREATE SEQUENCE snowid_internal.catch_up MINVALUE 0; CREATE SEQUENCE snowid_internal.horizon MINVALUE 0;
          SELECT setval('snowid_internal.horizon', snowflake_min_id(now() + '1 hour'))",
     );
+    db.run("RESET ROLE");
+    let error = db.refuses(NEXT, "55000", "snowid 0.1.0");
+    assert!(
+        error
+            .hint()
+            .unwrap()
+            .contains("ALTER EXTENSION snowid UPDATE")
+    );
+    db.refuses("TABLE snowflake_status", "55000", "earlier release");
+    db.run("DROP SCHEMA snowid_internal CASCADE; ALTER EXTENSION snowid UPDATE");
     assert!(lead(&mut db) <= 0.0);
 }
 

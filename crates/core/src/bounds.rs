@@ -40,8 +40,8 @@ pub struct Remembered {
 pub struct Stored {
     /// The near bound that dumps carry, which anyone with a grant can set.
     pub dumped: i64,
-    /// The near bound that only the library sets. `None` under the SQL objects of 0.1.0.
-    pub private: Option<i64>,
+    /// The near bound that only the library sets.
+    pub private: i64,
     /// Its catch-up time.
     pub catch_up: UnixMicros,
 }
@@ -155,10 +155,10 @@ impl Bounds {
     /// both it and the file were cleared, which is how a database starts afresh.
     pub fn near_in(&self, stored: &Stored) -> i64 {
         let is_cleared = stored.dumped == 0 && matches!(self.inherited, Some(None));
-        (stored
-            .private
-            .filter(|&private| private != 0 && !is_cleared))
-        .unwrap_or(stored.dumped)
+        match stored.private == 0 || is_cleared {
+            true => stored.dumped,
+            false => stored.private,
+        }
     }
 
     /// Whether this run of the server wrote `value`.
@@ -184,9 +184,8 @@ impl Bounds {
     /// The time up to which the file and `stored` cover IDs that are issued from `at` on.
     pub fn cover(&self, stored: &Stored, layout: &Layout, at: Moment) -> Option<UnixMicros> {
         let near = self.near_in(stored);
-        let has_catch_up =
-            stored.private.is_none() || stored.catch_up == self.catch_up_for(stored, at);
-        let is_whole = stored.dumped >= near && stored.private.is_none_or(|it| it == near);
+        let has_catch_up = stored.catch_up == self.catch_up_for(stored, at);
+        let is_whole = stored.dumped >= near && stored.private == near;
         (self.is_fresh(near, layout) && is_whole && has_catch_up && self.file_covers(at))
             .then(|| time_of(near, layout))
     }
@@ -269,10 +268,8 @@ impl Bounds {
             } else {
                 self.last_written
             },
-            private: stored.private.map(|_| self.last_written),
-            catch_up: stored
-                .private
-                .map_or(stored.catch_up, |_| self.catch_up_for(stored, at)),
+            private: self.last_written,
+            catch_up: self.catch_up_for(stored, at),
         };
         (next != *stored).then_some(next)
     }

@@ -50,7 +50,7 @@ proptest! {
     fn a_holder_gets_a_whole_term_wherever_its_clock_is(
         floor in -MAX_LEAD..=MAX_LEAD, clock in -9 * MAX_LEAD..=MAX_LEAD, term in SHORTEST_TERM..=LONGEST_TERM,
     ) {
-        let ceiling = ceiling(NOW.plus(floor), NOW.plus(clock), None, term, NOW).unwrap();
+        let ceiling = ceiling(NOW.plus(floor), NOW.plus(clock), MAX_LEAD, term, NOW).unwrap();
         prop_assert_eq!(ceiling.since(NOW.plus(floor)).min(ceiling.since(NOW.plus(clock))), term);
     }
 
@@ -60,7 +60,7 @@ proptest! {
     ) {
         let mut floor = UnixMicros(0);
         for clock in clocks {
-            floor = ceiling(floor, NOW.plus(clock), None, term, NOW).unwrap_or(floor);
+            floor = ceiling(floor, NOW.plus(clock), MAX_LEAD, term, NOW).unwrap_or(floor);
             prop_assert!(floor.since(NOW) <= MAX_LEAD + term);
         }
     }
@@ -108,9 +108,9 @@ proptest! {
     }
 
     #[test]
-    fn a_holder_that_gives_its_clock_is_judged_by_that(lead in 0..1000 * MAX_LEAD, clock in -MAX_LEAD..2 * MAX_LEAD) {
-        let granted = |floor, time| ceiling(floor, time, Some(NOW.plus(clock)), SECOND, NOW).ok();
-        let expected = (clock <= MAX_LEAD).then_some(NOW.plus(lead + SECOND));
+    fn a_lease_starts_no_further_ahead_than_the_registry_allows(lead in 0..9 * MAX_LEAD, limit in 0..9 * MAX_LEAD) {
+        let granted = |floor, time| ceiling(floor, time, limit, SECOND, NOW).ok();
+        let expected = (lead <= limit).then_some(NOW.plus(lead + SECOND));
         prop_assert_eq!(granted(NOW.plus(lead), NOW), expected);
         prop_assert_eq!(granted(NOW, NOW.plus(lead)), expected);
         prop_assert_eq!(granted(NOW, UnixMicros(i64::MAX)), None);
@@ -161,7 +161,7 @@ fn a_lease_starts_at_30_s_and_grows_with_uptime_to_the_ttl() {
 fn a_term_outside_the_limits_is_refused() {
     for term in [i64::MIN, 0, SHORTEST_TERM - 1, LONGEST_TERM + 1, i64::MAX] {
         assert_eq!(
-            ceiling(NOW, NOW, None, term, NOW)
+            ceiling(NOW, NOW, MAX_LEAD, term, NOW)
                 .unwrap_err()
                 .report()
                 .sqlstate,

@@ -25,7 +25,7 @@ const LIMITS: Limits = Limits {
 };
 const UNSET: Stored = Stored {
     dumped: 0,
-    private: Some(0),
+    private: 0,
     catch_up: UnixMicros(0),
 };
 const NOTHING: Remembered = Remembered {

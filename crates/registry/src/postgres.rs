@@ -1,7 +1,7 @@
 //! The Postgres registry, from a node's side: calls of the `snowflake_lease_*` functions.
 
 use snowid_core::UnixMicros;
-use snowid_core::lease::{Cause, Lease, LeaseRequest, MAX_LEAD, Problem, Release};
+use snowid_core::lease::{Cause, Lease, LeaseRequest, Problem, Release};
 
 use crate::libpq::{Connection, Failure};
 
@@ -12,7 +12,6 @@ pub struct Session {
     schema: String,
     /// When the registry's postmaster started.
     pub started: UnixMicros,
-    clock: UnixMicros,
 }
 
 /// A name, a type and a value.
@@ -31,10 +30,9 @@ impl Session {
 
     fn greet(mut connection: Connection) -> Result<Self, Problem> {
         let sql = format!(
-            "SELECT extnamespace::pg_catalog.regnamespace, {}, {} FROM pg_catalog.pg_extension \
+            "SELECT extnamespace::pg_catalog.regnamespace, {} FROM pg_catalog.pg_extension \
              WHERE extname OPERATOR(pg_catalog.=) 'snowid'",
             micros("pg_catalog.pg_postmaster_start_time()"),
-            micros("pg_catalog.clock_timestamp()"),
         );
         let row = connection.query(&sql, &[]).map_err(problem)?;
         let (schema, times) = row.split_first().ok_or_else(|| {
@@ -43,12 +41,11 @@ impl Session {
                 "The registry's database needs CREATE EXTENSION snowid.",
             )
         })?;
-        let [started, clock] = numbers(times)?.map(UnixMicros);
+        let [started] = numbers(times)?.map(UnixMicros);
         Ok(Self {
             connection,
             schema: schema.clone(),
             started,
-            clock,
         })
     }
 
@@ -99,15 +96,7 @@ impl Session {
             }
         };
         let columns = format!("f.node, {}, {}", micros("f.floor"), micros("f.ceiling"));
-        let row = self.call(&columns, function, arguments, request.clock);
-        let row = row.map_err(|problem| match problem.cause {
-            // Only a registry that does not read the clock refuses a right one.
-            Cause::ClockAhead if request.clock.since(self.clock) <= MAX_LEAD => Problem {
-                cause: Cause::IdsAhead,
-                ..problem
-            },
-            _ => problem,
-        })?;
+        let row = self.call(&columns, function, arguments)?;
         if self.connection.take_unreplicated() {
             let detail =
                 "The wait for the standby was cancelled, so a failover could lose the lease.";
@@ -136,23 +125,21 @@ impl Session {
             ("token", "text", release.token.clone()),
             ("used_until", "timestamptz", timestamp(release.used_until)),
         ];
-        self.call("f", "snowflake_lease_release", arguments, self.clock)
+        self.call("f", "snowflake_lease_release", arguments)
             .map(drop)
     }
 
     /// Calls a function of the extension, in whatever schema the registry has it.
     ///
-    /// The arguments come from a subquery, so that its two settings are made before the call. One
-    /// lets the warning of a cancelled commit through. A registry of 0.1.0 ignores the other.
+    /// The arguments come from a subquery, so that its setting is made before the call. That lets
+    /// the warning of a cancelled commit through.
     fn call(
         &mut self,
         columns: &str,
         function: &str,
         arguments: Vec<Argument>,
-        clock: UnixMicros,
     ) -> Result<Vec<String>, Problem> {
-        let (mut given, mut passed, mut values) =
-            (String::new(), Vec::new(), vec![clock.0.to_string()]);
+        let (mut given, mut passed, mut values) = (String::new(), Vec::new(), Vec::new());
         for (name, type_name, value) in arguments {
             values.push(value);
             // With exact types, no overload that someone has put in that schema is a better match.
@@ -160,8 +147,8 @@ impl Session {
             passed.push(format!("{name} => a.{name}"));
         }
         let sql = format!(
-            "SELECT {columns} FROM (SELECT pg_catalog.set_config('client_min_messages', 'warning', true), \
-             pg_catalog.set_config('snowid_lease.clock', $1, true){given}) a, {}.{function}({}) f",
+            "SELECT {columns} FROM (SELECT pg_catalog.set_config('client_min_messages', 'warning', true){given}) a, \
+             {}.{function}({}) f",
             self.schema,
             passed.join(", "),
         );

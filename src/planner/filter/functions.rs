@@ -3,9 +3,10 @@
 
 use std::ffi::CStr;
 
-use pgrx::pg_sys::{self, Datum, Node, Oid};
+use pgrx::pg_sys::{self, Node, Oid};
 
 use super::lists;
+use crate::pg::catalog::{function_in, private_schema};
 
 /// Whether `function` is one of the two `snowflake_timestamp`s, which alone have this support.
 pub fn is_timestamp(function: Oid) -> bool {
@@ -42,15 +43,5 @@ pub unsafe fn call(name: &CStr, arguments: &[*mut Node]) -> *mut Node {
 
 /// Invalid if there is no such function.
 fn find(name: &CStr, types: &[Oid]) -> Oid {
-    // SAFETY: there is a transaction, and these are the keys of that cache.
-    unsafe {
-        pg_sys::GetSysCacheOid(
-            pg_sys::SysCacheIdentifier::PROCNAMEARGSNSP as _,
-            pg_sys::Anum_pg_proc_oid as _,
-            Datum::from(name.as_ptr()),
-            Datum::from(pg_sys::buildoidvector(types.as_ptr(), types.len() as _)),
-            Datum::from(pg_sys::get_namespace_oid(c"snowid_internal".as_ptr(), true)),
-            Datum::null(),
-        )
-    }
+    function_in(private_schema(), name, types)
 }

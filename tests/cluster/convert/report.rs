@@ -185,9 +185,9 @@ fn a_dry_run_runs_the_owners_code_as_the_owner() {
 }
 
 #[test]
-fn an_error_that_is_not_about_the_key_keeps_its_words_in_any_encoding() {
+fn an_error_that_is_not_about_the_key_keeps_its_words() {
     let (server, mut db) = server_with("");
-    for (database, encoding) in [("utf", "UTF8"), ("euc", "EUC_JP")] {
+    for (database, encoding) in [("utf", "UTF8"), ("bytes", "SQL_ASCII")] {
         db.run(&format!(
             "CREATE DATABASE {database} ENCODING '{encoding}' LOCALE 'C' TEMPLATE template0"
         ));

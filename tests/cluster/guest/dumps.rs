@@ -14,8 +14,8 @@ const BLANKET: &str = "
 /// An ID an hour ahead, so that only a floor that arrives keeps later ones above it.
 const ORDER: &str = "
     CREATE TABLE orders (id bigint PRIMARY KEY DEFAULT snowflake_nextval());
-    SELECT snowflake_advance(snowflake_min_id(now() + '1 h'));
-    INSERT INTO orders DEFAULT VALUES;";
+    INSERT INTO orders VALUES (snowflake_min_id(now() + '1 h'));
+    SELECT setval('snowflake_horizon', max(id)) FROM orders;";
 
 /// The rights on what is in `public`, in an order that does not depend on how they came.
 const RIGHTS: &str = "

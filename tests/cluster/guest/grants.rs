@@ -119,7 +119,8 @@ fn a_superusers_default_privileges_do_not_open_the_private_schema() {
     let defaults = ["TABLES", "SEQUENCES", "FUNCTIONS", "SCHEMAS"]
         .map(|kind| format!("ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO app;"))
         .concat();
-    let setup = format!("{defaults} CREATE EXTENSION snowid; {LEASE}");
+    let views = "GRANT ALL ON ALL TABLES IN SCHEMA public TO app";
+    let setup = format!("{defaults} CREATE EXTENSION snowid; {LEASE} {views}");
     assert_keeps_its_leases(&Shop::new(&server(), "shop", &setup));
 }
 
@@ -191,13 +192,11 @@ fn a_grant_reaches_a_role_by_inheritance_or_through_a_function_of_the_grantee() 
 }
 
 #[test]
-fn a_grant_to_public_holds_until_the_update_which_warns_of_it() {
+fn the_update_from_0_1_0_warns_of_a_grant_to_public() {
     let server = server();
     let grant = "GRANT ALL ON ALL FUNCTIONS IN SCHEMA public TO PUBLIC; GRANT SELECT ON snowflake_status TO PUBLIC";
     let shop = Shop::new(&server, "shop", &format!("{OLD} {LEASE} {grant}"));
     let mut app = shop.connect("app");
-    GUARDED.iter().for_each(|(_, call)| app.run(call));
-
     let update = shop.psql("postgres", UPDATE).output().unwrap();
     let warnings = String::from_utf8_lossy(&update.stderr);
     for (function, _) in GUARDED {

@@ -8,7 +8,9 @@ use super::shop::{LEASE, OLD, Shop, UPDATE, assert_denied, fresh_and_updated, se
 
 const SCRIPTS: &str = concat!(
     include_str!("../../../sql/snowid--0.1.0.sql"),
-    include_str!("../../../sql/snowid--0.1.0--0.2.0.sql")
+    include_str!("../../../sql/snowid--0.1.0--0.2.0.sql"),
+    include_str!("../../../sql/snowid--0.2.0--0.3.0.sql"),
+    include_str!("../../../sql/snowid--0.3.0.sql")
 );
 const CREATE: &str = "CREATE EXTENSION snowid";
 const SWAP: &str = "ALTER SCHEMA public RENAME TO moved; CREATE SCHEMA public";

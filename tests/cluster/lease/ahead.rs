@@ -2,6 +2,7 @@
 
 use std::time::UNIX_EPOCH;
 
+use harness::Server;
 use harness::registry::{Registry, leased_id};
 
 use super::{NEXTVAL, node, tick, wait_for_problem};
@@ -13,7 +14,29 @@ for_both_registries! {
 
 const HOUR: i64 = 3_600_000;
 
+/// A PostgreSQL registry grants so far ahead only once its superuser has said so.
+fn allow_days_ahead(registry: &Registry) {
+    if let Registry::Postgres(server) = registry {
+        server.reconfigure("snowid.max_clock_leap", "9d");
+    }
+}
+
+#[test]
+fn a_role_that_may_lease_cannot_get_a_ceiling_years_ahead() {
+    let server = Server::builder().start();
+    server
+        .connect()
+        .run("CREATE ROLE app LOGIN; GRANT EXECUTE ON FUNCTION snowflake_lease_acquire TO app");
+    let acquire = "SELECT snowflake_lease_acquire('shop', 'a token of the app', 'default', now() + '49 years')";
+    for setting in ["snowid_lease.clock = 0", "snowid.max_clock_leap = '18250d'"] {
+        let mut app = server.connect_with("user=app");
+        app.run(&format!("SET {setting}"));
+        app.refuses(acquire, "22008", "so far ahead");
+    }
+}
+
 fn an_accepted_advance_of_three_days_is_leased_and_stays_with_one_number(registry: Registry) {
+    allow_days_ahead(&registry);
     let mut server = registry.node().start();
     let first = leased_id(&server);
     let floor = first + ((72 * HOUR) << 22);
@@ -38,6 +61,7 @@ fn an_accepted_advance_of_three_days_is_leased_and_stays_with_one_number(registr
 }
 
 fn a_predecessor_s_floor_40_hours_ahead_can_be_accepted(registry: Registry) {
+    allow_days_ahead(&registry);
     // A holder whose clock was 20 hours fast had a lease of 20 hours, and died.
     let mut predecessor = registry.node().node(7).start();
     let first = leased_id(&predecessor);

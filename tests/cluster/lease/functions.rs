@@ -211,11 +211,11 @@ fn bad_calls_are_refused_and_change_nothing() {
             "one second to one day",
         ),
         (acquire("b", ", NULL"), "22004", "null"),
-        (acquire("b", " + '25 h'"), "22008", "more than a day ahead"),
+        (acquire("b", " + '25 h'"), "22008", "so far ahead"),
         (
             call("acquire", "'app', T, 'default', 'infinity'"),
             "22008",
-            "more than a day ahead",
+            "so far ahead",
         ),
         (
             call("acquire", "' App', T, 'twitter', now()"),

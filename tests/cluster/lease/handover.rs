@@ -21,7 +21,7 @@ for_both_registries! {
 
 /// Checks that, in the order of ticks, the number passed between two holders as `turns` says.
 #[track_caller]
-pub fn assert_turns(a: &[i64], b: &[i64], turns: &str) {
+fn assert_turns(a: &[i64], b: &[i64], turns: &str) {
     let marked = |ids: &[i64], mark| Vec::from_iter(ids.iter().map(|&id| (tick(id), mark)));
     let mut all = [marked(a, 'a'), marked(b, 'b')].concat();
     all.sort();

@@ -24,7 +24,6 @@ mod functions;
 #[path = "../../../examples/leased-generator/generator.rs"]
 mod generator;
 mod handover;
-mod mixed;
 mod outage;
 mod postgres;
 mod redis;

@@ -94,7 +94,7 @@ fn a_lease_follows_the_clock_forward_but_not_past_a_day(registry: Registry) {
 
     server.set_clock(2 * 86_400);
     assert_eq!(try_id(&mut db), None);
-    wait_for_problem(&server, "clock is more than a day ahead");
+    wait_for_problem(&server, "too far ahead of the registry");
 }
 
 #[test]

@@ -4,6 +4,8 @@ use std::collections::BTreeSet;
 
 use harness::{Db, Server};
 
+use super::releases::releases;
+
 /// Creates the temporary view `members`.
 pub const MEMBERS: &str = include_str!("catalog.sql");
 
@@ -13,6 +15,39 @@ pub fn describe(db: &mut Db) -> BTreeSet<String> {
     let texts = db.column("SELECT concat_ws(E'\\n', name, comment, definition) FROM members");
     db.run("DROP VIEW members");
     texts.into_iter().collect()
+}
+
+#[test]
+fn an_update_from_each_release_gives_what_a_fresh_install_gives() {
+    let server = Server::builder().start();
+    let mut db = server.connect();
+    let fresh = describe(&mut db);
+    for release in releases() {
+        db.run(&format!(
+            "DROP EXTENSION snowid; CREATE EXTENSION snowid VERSION '{}'; ALTER EXTENSION snowid UPDATE",
+            release.version
+        ));
+        let updated = describe(&mut db);
+        let differences = Vec::from_iter(updated.symmetric_difference(&fresh));
+        assert!(differences.is_empty(), "{differences:#?}");
+    }
+}
+
+#[test]
+fn a_fresh_install_under_default_privileges_leaves_their_role_free_to_be_dropped() {
+    let server = Server::builder().bare().start();
+    let mut db = server.connect();
+    db.run("CREATE ROLE app");
+    for kind in ["TABLES", "SEQUENCES", "FUNCTIONS", "SCHEMAS"] {
+        db.run(&format!(
+            "ALTER DEFAULT PRIVILEGES GRANT ALL ON {kind} TO app"
+        ));
+    }
+    db.run("CREATE EXTENSION snowid");
+    let named =
+        "SELECT count(*) FROM pg_init_privs, aclexplode(initprivs) WHERE grantee = 'app'::regrole";
+    assert_eq!(db.text(named), "0");
+    db.run("DROP OWNED BY app; DROP ROLE app");
 }
 
 #[test]

@@ -5,9 +5,10 @@ SELECT m.classid, m.objid,
        (SELECT description FROM pg_description
         WHERE (classoid, objoid, objsubid) = (m.classid, m.objid, 0)) AS comment,
        concat_ws(E'\n',
-           pg_get_functiondef(p.oid), p.proacl, n.nspacl,
-           (SELECT initprivs FROM pg_init_privs WHERE (classoid, objoid, objsubid) = (m.classid, m.objid, 0)),
-           (c.relkind, c.relpersistence, c.relreplident, c.relrowsecurity, c.reloptions, c.relacl),
+           pg_get_functiondef(p.oid),
+           ARRAY(SELECT unnest(coalesce(p.proacl, n.nspacl, c.relacl))::text ORDER BY 1),
+           ARRAY(SELECT unnest(initprivs)::text FROM pg_init_privs WHERE (classoid, objoid, objsubid) = (m.classid, m.objid, 0) ORDER BY 1),
+           (c.relkind, c.relpersistence, c.relreplident, c.relrowsecurity, c.reloptions),
            pg_get_viewdef(c.oid),
            (SELECT (seqtypid::regtype, seqstart, seqincrement, seqmin, seqmax, seqcache, seqcycle)
             FROM pg_sequence WHERE seqrelid = c.oid),

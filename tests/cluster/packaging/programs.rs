@@ -23,14 +23,11 @@ fn a_program_for_a_release_runs_on_a_fresh_install() {
 }
 
 #[test]
-fn a_program_for_a_release_runs_on_this_library_before_and_after_the_update() {
+fn a_program_for_a_release_runs_after_the_update() {
     for release in releases() {
-        let mut server = Server::builder().bare().start();
+        let server = Server::builder().bare().start();
         let create = format!("CREATE EXTENSION snowid VERSION '{}'", release.version);
         server.connect().run(&create);
-        assert_program_works(&server, &release);
-        // The program ends on a floor that is too far ahead, and begins by accepting such floors.
-        server.restart();
         server.connect().run("ALTER EXTENSION snowid UPDATE");
         assert_program_works(&server, &release);
     }

@@ -81,7 +81,7 @@ impl Release {
 /// The scripts of `commit` that the working tree has changed or removed, one a line.
 fn edited_scripts(repository: &Path, commit: &str) -> String {
     let mut diff = git(repository, "diff --name-only --no-renames --diff-filter=a");
-    output(diff.args([commit, "--", "sql"]))
+    output(diff.args([commit, "--", "sql/snowid--*"]))
 }
 
 #[test]
@@ -110,7 +110,7 @@ fn changing_or_removing_a_script_counts_as_an_edit_and_adding_one_does_not() {
     let repository = tempfile::tempdir().unwrap();
     let sql = repository.path().join("sql");
     fs::create_dir(&sql).unwrap();
-    for name in ["changed", "kept", "removed"] {
+    for name in ["snowid--changed", "snowid--same", "snowid--removed"] {
         fs::write(sql.join(name), name).unwrap();
     }
     let run = |arguments| output(&mut git(repository.path(), arguments));
@@ -118,9 +118,9 @@ fn changing_or_removing_a_script_counts_as_an_edit_and_adding_one_does_not() {
     run("add sql");
     let released = run("write-tree");
 
-    fs::write(sql.join("changed"), "").unwrap();
-    fs::rename(sql.join("removed"), sql.join("added")).unwrap();
+    fs::write(sql.join("snowid--changed"), "").unwrap();
+    fs::rename(sql.join("snowid--removed"), sql.join("snowid--added")).unwrap();
     run("add sql");
     let edited = edited_scripts(repository.path(), released.trim_end());
-    assert_eq!(edited, "sql/changed\nsql/removed\n");
+    assert_eq!(edited, "sql/snowid--changed\nsql/snowid--removed\n");
 }

@@ -38,7 +38,7 @@ fn new_connections_are_told_to_restart_and_nothing_crashes() {
     // The old library lacks the update's functions. A preloading server hands it to new connections.
     let mut inheriting = preloading.connect();
     for error in [
-        open[0].error(RECENT),
+        open[0].error("TABLE snowflake_status"),
         inheriting.error("ALTER EXTENSION snowid UPDATE"),
     ] {
         assert!(

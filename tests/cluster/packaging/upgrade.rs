@@ -56,7 +56,12 @@ fn upgrade(postgres: &Installation, earlier: &Path, install_later: impl FnOnce()
     install_later();
     let running = postgres.start(&server);
     // This database has never issued, so only the horizon file can hold it above the stored IDs.
-    assert_issues_above(&mut running.connect_with("dbname=not_updated"), last);
+    let mut other = running.connect_with("dbname=not_updated");
+    if other.one("SELECT extversion = '0.1.0' FROM pg_extension WHERE extname = 'snowid'") {
+        other.refuses("SELECT snowflake_nextval()", "55000", "is updated");
+        other.run("ALTER EXTENSION snowid UPDATE");
+    }
+    assert_issues_above(&mut other, last);
 
     let mut db = running.connect();
     db.run("ALTER EXTENSION snowid UPDATE");

@@ -22,7 +22,7 @@ pub enum HorizonError {
         cause: String,
     },
     /// This database has no horizon sequence.
-    NoSequence,
+    NoSequence(&'static str),
     /// The named sequence has been altered, and cannot carry a bound.
     Altered(String),
     /// Calls wait for a lock on the named sequence.
@@ -75,11 +75,11 @@ impl HorizonError {
                 format!("It has taken {span} so far."),
                 "Check the data directory's disk.",
             ),
-            Self::NoSequence => Report::new(
+            Self::NoSequence(name) => Report::new(
                 "42P01",
-                "sequence \"snowflake_horizon\" does not exist",
-                "It belongs in the schema of the extension snowid.",
-                "If it was renamed or moved, undo that. Otherwise run CREATE EXTENSION snowid.",
+                format!("sequence \"{name}\" does not exist"),
+                "It is part of the extension snowid, which records issued IDs in it.",
+                "If it was renamed or moved, undo that.",
             ),
         }
     }

@@ -88,13 +88,16 @@ impl LeaseError {
             ),
             Self::Namespace(name) => Report::new(
                 "22023",
-                format!("invalid lease namespace \"{name}\""),
+                format!("invalid lease namespace \"{}\"", name.escape_default()),
                 "A namespace has 1 to 63 ASCII letters, digits, dots, hyphens and underscores.",
                 "Choose a name such as \"orders\".",
             ),
             Self::Nodes(text) => Report::new(
                 "22023",
-                format!("invalid value for snowid.lease_nodes: \"{text}\""),
+                format!(
+                    "invalid value for snowid.lease_nodes: \"{}\"",
+                    text.escape_default()
+                ),
                 "It must be all, or one range of node numbers with the lower end first.",
                 "Write a range such as 0-27.",
             ),
@@ -122,9 +125,9 @@ impl LeaseError {
             ),
             Self::ClockAhead { ceiling, now } => Report::new(
                 "22008",
-                "cannot lease time more than a day ahead of the registry's clock",
+                "cannot lease time that is so far ahead of the registry's clock",
                 format!("The lease would reach {ceiling}, and the registry's clock shows {now}."),
-                "Correct the clock that is wrong.",
+                "Correct the clock that is wrong. If both are right, and IDs are meant to be dated that far ahead, have a superuser raise snowid.max_clock_leap in the registry.",
             ),
         }
     }

@@ -37,7 +37,10 @@ impl NodeError {
             ),
             Self::Malformed(text) => Report::new(
                 "22023",
-                format!("invalid value for snowid.node_id: \"{text}\""),
+                format!(
+                    "invalid value for snowid.node_id: \"{}\"",
+                    text.escape_default()
+                ),
                 "It is neither a whole number nor a subnet.",
                 "Write a number such as 3, or a subnet such as 10.0.1.0/27.",
             ),

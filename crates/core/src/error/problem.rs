@@ -51,7 +51,6 @@ pub enum Cause {
     OtherLayout,
     ClockAhead,
     Refused,
-    IdsAhead,
     Denied,
     Crowded,
     ReadOnly,
@@ -110,16 +109,12 @@ impl Cause {
                 "Give all nodes of a namespace the same snowid.layout.",
             ),
             Self::ClockAhead => (
-                "this node's clock is more than a day ahead of the registry's",
-                "Correct the clock that is wrong.",
+                "this node's clock or its IDs are too far ahead of the registry's clock",
+                "Correct the clock that is wrong. If both are right, have a superuser raise snowid.max_clock_leap in the PostgreSQL registry.",
             ),
             Self::Refused => (
                 "the registry refused the request",
                 "Check that the registry is set up for leases, and that its user may take them.",
-            ),
-            Self::IdsAhead => (
-                "the registry runs snowid 0.1.0, which refuses IDs that are dated over a day ahead",
-                "Install a later snowid on the registry, or give this server a fixed number outside snowid.lease_nodes.",
             ),
             Self::Denied => (
                 "the registry's user lacks a right",

@@ -19,6 +19,12 @@ pub enum ServerError {
     OtherBuild,
     /// A connection option displaced this setting's configured value.
     SettingLost(String),
+    /// The database has no extension.
+    NoExtension,
+    /// The database's SQL objects are of a release that this library cannot serve.
+    Outdated,
+    /// The function exists only because earlier releases named it.
+    Retired,
     /// The role has not been granted this function.
     NotGranted(String),
 }
@@ -67,6 +73,24 @@ impl ServerError {
                 format!("cannot use snowid in a connection that overrode {name}"),
                 "A connection option or a role's setting took the place of the server's value before the library was loaded, and was then rejected.",
                 "Connect again with no snowid options, or add snowid to shared_preload_libraries.",
+            ),
+            Self::NoExtension => Report::new(
+                "42704",
+                "extension \"snowid\" does not exist",
+                "This database has a function of snowid's library, but not the extension.",
+                "Run CREATE EXTENSION snowid.",
+            ),
+            Self::Outdated => Report::new(
+                "55000",
+                "cannot use snowid until the extension is updated",
+                "This database still has the SQL objects of snowid 0.1.0.",
+                "Run ALTER EXTENSION snowid UPDATE in this database.",
+            ),
+            Self::Retired => Report::new(
+                "55000",
+                "cannot call a function of an earlier release of snowid",
+                "The function remains only so that earlier dumps and databases open.",
+                "Run ALTER EXTENSION snowid UPDATE in this database, and use the functions that the reference lists.",
             ),
             Self::NotGranted(function) => Report::new(
                 "42501",

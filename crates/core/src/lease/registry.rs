@@ -7,19 +7,17 @@ use crate::{Result, SECOND, UnixMicros};
 pub const SHORTEST_TERM: i64 = SECOND;
 /// The longest lease, in microseconds.
 pub const LONGEST_TERM: i64 = 86_400 * SECOND;
-/// How far a holder may be ahead of the registry's clock. Its successors inherit the lead.
+/// How far a holder may be ahead of the registry's clock by default. Its successors inherit the lead.
 pub const MAX_LEAD: i64 = 86_400 * SECOND;
-/// How far a lease may be ahead if its holder's clock is right.
-const MAX_LEAD_OF_IDS: i64 = 36_500 * MAX_LEAD;
 
 /// The ceiling for a lease of `term` microseconds, asked for when the registry's clock shows `now`.
 ///
 /// It lies a whole term above the floor too, since a holder whose clock is behind starts there.
-/// A holder that gives its `clock` is judged by that: it doubts a far floor by itself.
+/// That start may be `max_lead` ahead of `now`, which no holder can change.
 pub fn ceiling(
     floor: UnixMicros,
     holder_time: UnixMicros,
-    clock: Option<UnixMicros>,
+    max_lead: i64,
     term: i64,
     now: UnixMicros,
 ) -> Result<UnixMicros> {
@@ -28,7 +26,7 @@ pub fn ceiling(
     }
     let start = floor.max(holder_time);
     let ceiling = start.plus(term);
-    if clock.unwrap_or(start).since(now) > MAX_LEAD || start.since(now) > MAX_LEAD_OF_IDS {
+    if start.since(now) > max_lead {
         return Err(LeaseError::ClockAhead { ceiling, now }.into());
     }
     Ok(ceiling)

@@ -86,7 +86,7 @@ impl Ledger {
         let near = self.bounds.near_in(stored);
         if self.bounds.is_foreign(near, layout) {
             let wall = reading.wall.plus(-self.untrusted_leap());
-            let lost = reach(stored.catch_up, wall).filter(|_| stored.private == Some(near));
+            let lost = reach(stored.catch_up, wall).filter(|_| stored.private == near);
             floors.push(Floor::above_id(near, Origin::Sequence, layout)?.or_after(lost, layout));
         }
         if let Some(id) = request.above {

@@ -16,7 +16,7 @@ pub struct Pair {
 }
 
 /// The transactions that a statement cannot see.
-#[derive(Debug)]
+#[derive(Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Snapshot {
     /// This one, and all after it.
     pub first_unseen: u64,
