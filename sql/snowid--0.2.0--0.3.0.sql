@@ -27,6 +27,62 @@ END
 $$;
 SET LOCAL search_path = @extschema@, pg_temp;
 
+-- Setting a server up
+
+CREATE SEQUENCE snowid_internal.stamp AS bigint MINVALUE 0;
+COMMENT ON SEQUENCE snowid_internal.stamp IS 'internal: the data directory and the node number that last issued in this database';
+
+CREATE FUNCTION snowflake_configure(
+    node integer DEFAULT NULL, layout text DEFAULT NULL, take_over boolean DEFAULT false, on_copy text DEFAULT NULL) RETURNS void
+AS 'MODULE_PATHNAME', 'snowflake_configure_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowflake_configure(integer, text, boolean, text) IS 'gives this server its node number and layout, or lets a copy take over its source''s number';
+
+CREATE FUNCTION snowid_internal.bind_number() RETURNS void
+AS 'MODULE_PATHNAME', 'snowflake_bind_number_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowid_internal.bind_number() IS 'internal: ties the configured node number, if there is one, to this data directory';
+
+CREATE FUNCTION snowflake_advance_all() RETURNS bigint
+AS 'MODULE_PATHNAME', 'snowflake_advance_all_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowflake_advance_all() IS 'makes every later ID of this server greater than every Snowflake key in this database';
+
+-- With the caller's rights. A table that the caller cannot read whole is an error, never a lower result.
+CREATE FUNCTION snowid_internal.greatest_key(at_most bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    key record;
+    found_key bigint;
+    result bigint := -1;
+BEGIN
+    FOR key IN
+        WITH users AS (
+            SELECT d.classid, d.objid
+            FROM pg_extension e
+            JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
+            JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
+            WHERE extname = 'snowid'),
+        columns AS (
+            SELECT adrelid AS attrelid, adnum AS attnum FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
+            UNION
+            SELECT attrelid, attnum FROM pg_attribute JOIN users ON (classid, objid) = ('pg_type'::regclass, atttypid)
+            WHERE NOT atthasdef)
+        SELECT attrelid::regclass AS relation, attname
+        FROM columns JOIN pg_attribute USING (attrelid, attnum)
+        JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
+        -- A domain has the output function of its base type.
+        WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
+          -- A partition is read through its parent, on which the caller's rights are.
+          AND NOT EXISTS (
+              SELECT FROM pg_inherits, columns parent JOIN pg_attribute a USING (attrelid, attnum)
+              WHERE inhrelid = c.oid AND parent.attrelid = inhparent AND a.attname = pg_attribute.attname)
+    LOOP
+        EXECUTE format('SELECT max(%I) FROM %s WHERE %1$I <= $1', key.attname, key.relation) INTO found_key USING at_most;
+        result := greatest(result, found_key);
+    END LOOP;
+    RETURN result;
+END
+$$;
+COMMENT ON FUNCTION snowid_internal.greatest_key(bigint) IS 'internal: the greatest value, up to a limit, in any column whose default is a Snowflake ID, or -1';
+
 -- Watching a node
 
 CREATE FUNCTION snowid_internal.status()
@@ -37,7 +93,8 @@ RETURNS TABLE (
     slots integer, slots_in_use integer, waits bigint, clock_events bigint,
     horizon_writes bigint, horizon_write_seconds float8,
     pending_floor bigint, lease_problem text, seconds_since_renewal float8,
-    settled_lag_seconds float8, settled_pid integer, settled_xid xid)
+    settled_lag_seconds float8, settled_pid integer, settled_xid xid,
+    shares_number boolean)
 AS 'MODULE_PATHNAME', 'snowflake_status_wrapper' LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 1;
 COMMENT ON FUNCTION snowid_internal.status() IS 'internal: use the view snowflake_status';
 
@@ -46,7 +103,8 @@ SELECT problem IS NULL AS can_issue, problem, node, node_source, layout, pending
        lead_seconds, leap_seconds, horizon, lease_ceiling, lease_seconds_left,
        slots, slots_in_use, waits, clock_events, horizon_writes, horizon_write_seconds,
        pending_floor, lease_problem, seconds_since_renewal, settled_lag_seconds, settled_pid,
-       (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid
+       (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid,
+       shares_number
 FROM snowid_internal.status() s;
 COMMENT ON VIEW snowflake_status IS 'whether this server can issue now, and how its clock, horizon and lease stand';
 
@@ -105,13 +163,27 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 DO $$
 DECLARE
-    holder regrole;
+    -- These check their caller for themselves.
+    guarded constant regprocedure[] := ARRAY[
+        'snowid_internal.status()', '@extschema@.snowflake_advance_all()',
+        '@extschema@.snowflake_configure(integer, text, boolean, text)'];
+    it record;
 BEGIN
-    FOR holder IN SELECT grantee FROM pg_proc, aclexplode(proacl)
-                  WHERE oid = 'snowid_internal.status()'::regprocedure AND grantee NOT IN (0, proowner)
+    FOR it IN
+        SELECT DISTINCT name, grantee::regrole
+        FROM (SELECT 'TABLE ' || oid::regclass, relowner, relacl FROM pg_class WHERE oid = 'snowid_internal.stamp'::regclass
+              UNION ALL
+              SELECT 'FUNCTION ' || oid::regprocedure, proowner, proacl FROM pg_proc WHERE oid = ANY (guarded)
+             ) AS object (name, owner, acl),
+             aclexplode(acl)
+        WHERE grantee <> owner
     LOOP
-        EXECUTE format('REVOKE ALL ON FUNCTION snowid_internal.status() FROM %s', holder);
+        EXECUTE format('REVOKE ALL ON %s FROM %s', it.name, coalesce(nullif(it.grantee, 0)::regrole::text, 'PUBLIC'));
     END LOOP;
+    EXECUTE format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', array_to_string(guarded, ', '));
 END
 $$;
-GRANT EXECUTE ON FUNCTION snowid_internal.status() TO PUBLIC;
+GRANT SELECT ON SEQUENCE snowid_internal.stamp TO PUBLIC;
+
+-- A copy that is made from now on, even before the first ID, knows that the number is its source's.
+SELECT snowid_internal.bind_number();

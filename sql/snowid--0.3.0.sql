@@ -1,7 +1,7 @@
 \echo Use "CREATE EXTENSION snowid" to load this file. \quit
 
--- Every object of snowid, in this order: the horizon, issuing, reading, time filters, public IDs,
--- watching a node, converting, the registry of leases, names that old dumps mention, and rights.
+-- Every object of snowid, in this order: the horizon, issuing, setting up, reading, time filters,
+-- public IDs, watching a node, converting, the registry of leases, names that old dumps mention, and rights.
 --
 -- This script runs as a superuser for anyone who may create the extension, in a schema whose owner
 -- may be hostile. That owner can rename the schema at any moment, and fill it with overloads. So:
@@ -36,12 +36,15 @@ CREATE SEQUENCE snowflake_horizon AS bigint MINVALUE 0;
 COMMENT ON SEQUENCE snowflake_horizon IS 'an upper bound on the IDs issued in this database, which travels with its rows';
 SELECT pg_catalog.pg_extension_config_dump('snowflake_horizon', '');
 
--- Only the library sets these two. They go with a physical copy and through pg_upgrade, and are in no dump.
+-- Only the library sets these three. They go with a physical copy and through pg_upgrade, and are in no dump.
 CREATE SEQUENCE snowid_internal.horizon AS bigint MINVALUE 0;
 COMMENT ON SEQUENCE snowid_internal.horizon IS 'internal: the copy of snowflake_horizon that is believed once it is set';
 
 CREATE SEQUENCE snowid_internal.catch_up AS bigint MINVALUE 0;
 COMMENT ON SEQUENCE snowid_internal.catch_up IS 'internal: when the clock will have caught up with IDs that are ahead of it, in Unix microseconds';
+
+CREATE SEQUENCE snowid_internal.stamp AS bigint MINVALUE 0;
+COMMENT ON SEQUENCE snowid_internal.stamp IS 'internal: the data directory and the node number that last issued in this database';
 
 -- Issuing IDs
 
@@ -82,6 +85,59 @@ COMMENT ON FUNCTION snowflake_advance(bigint) IS 'makes every later ID of this s
 CREATE FUNCTION snowflake_accept_clock() RETURNS void
 AS 'MODULE_PATHNAME', 'snowflake_accept_clock_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
 COMMENT ON FUNCTION snowflake_accept_clock() IS 'follows a leap of the clock, and allows a floor that was too far ahead';
+
+-- Setting a server up
+
+CREATE FUNCTION snowflake_configure(
+    node integer DEFAULT NULL, layout text DEFAULT NULL, take_over boolean DEFAULT false, on_copy text DEFAULT NULL) RETURNS void
+AS 'MODULE_PATHNAME', 'snowflake_configure_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowflake_configure(integer, text, boolean, text) IS 'gives this server its node number and layout, or lets a copy take over its source''s number';
+
+CREATE FUNCTION snowid_internal.bind_number() RETURNS void
+AS 'MODULE_PATHNAME', 'snowflake_bind_number_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowid_internal.bind_number() IS 'internal: ties the configured node number, if there is one, to this data directory';
+
+CREATE FUNCTION snowflake_advance_all() RETURNS bigint
+AS 'MODULE_PATHNAME', 'snowflake_advance_all_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowflake_advance_all() IS 'makes every later ID of this server greater than every Snowflake key in this database';
+
+-- With the caller's rights. A table that the caller cannot read whole is an error, never a lower result.
+CREATE FUNCTION snowid_internal.greatest_key(at_most bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    key record;
+    found_key bigint;
+    result bigint := -1;
+BEGIN
+    FOR key IN
+        WITH users AS (
+            SELECT d.classid, d.objid
+            FROM pg_extension e
+            JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
+            JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
+            WHERE extname = 'snowid'),
+        columns AS (
+            SELECT adrelid AS attrelid, adnum AS attnum FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
+            UNION
+            SELECT attrelid, attnum FROM pg_attribute JOIN users ON (classid, objid) = ('pg_type'::regclass, atttypid)
+            WHERE NOT atthasdef)
+        SELECT attrelid::regclass AS relation, attname
+        FROM columns JOIN pg_attribute USING (attrelid, attnum)
+        JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
+        -- A domain has the output function of its base type.
+        WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
+          -- A partition is read through its parent, on which the caller's rights are.
+          AND NOT EXISTS (
+              SELECT FROM pg_inherits, columns parent JOIN pg_attribute a USING (attrelid, attnum)
+              WHERE inhrelid = c.oid AND parent.attrelid = inhparent AND a.attname = pg_attribute.attname)
+    LOOP
+        EXECUTE format('SELECT max(%I) FROM %s WHERE %1$I <= $1', key.attname, key.relation) INTO found_key USING at_most;
+        result := greatest(result, found_key);
+    END LOOP;
+    RETURN result;
+END
+$$;
+COMMENT ON FUNCTION snowid_internal.greatest_key(bigint) IS 'internal: the greatest value, up to a limit, in any column whose default is a Snowflake ID, or -1';
 
 -- Reading IDs
 
@@ -245,7 +301,8 @@ RETURNS TABLE (
     slots integer, slots_in_use integer, waits bigint, clock_events bigint,
     horizon_writes bigint, horizon_write_seconds float8,
     pending_floor bigint, lease_problem text, seconds_since_renewal float8,
-    settled_lag_seconds float8, settled_pid integer, settled_xid xid)
+    settled_lag_seconds float8, settled_pid integer, settled_xid xid,
+    shares_number boolean)
 AS 'MODULE_PATHNAME', 'snowflake_status_wrapper' LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 1;
 COMMENT ON FUNCTION snowid_internal.status() IS 'internal: use the view snowflake_status';
 
@@ -254,7 +311,8 @@ SELECT problem IS NULL AS can_issue, problem, node, node_source, layout, pending
        lead_seconds, leap_seconds, horizon, lease_ceiling, lease_seconds_left,
        slots, slots_in_use, waits, clock_events, horizon_writes, horizon_write_seconds,
        pending_floor, lease_problem, seconds_since_renewal, settled_lag_seconds, settled_pid,
-       (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid
+       (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid,
+       shares_number
 FROM snowid_internal.status() s;
 COMMENT ON VIEW snowflake_status IS 'whether this server can issue now, and how its clock, horizon and lease stand';
 
@@ -665,6 +723,7 @@ DECLARE
     -- These check their caller for themselves, and take no notice of a grant to PUBLIC.
     guarded constant regprocedure[] := ARRAY[
         '@extschema@.snowflake_advance(bigint)', '@extschema@.snowflake_accept_clock()', '@extschema@.snowflake_survey()',
+        '@extschema@.snowflake_advance_all()', '@extschema@.snowflake_configure(integer, text, boolean, text)',
         '@extschema@.snowflake_lease_acquire(text, text, text, timestamptz, interval, integer, integer, text)',
         '@extschema@.snowflake_lease_renew(text, text, integer, timestamptz, interval)',
         '@extschema@.snowflake_lease_release(text, text, timestamptz)'];
@@ -713,7 +772,7 @@ GRANT EXECUTE ON FUNCTION @extschema@.snowflake_survey() TO pg_monitor;
 GRANT SELECT ON @extschema@.snowflake_status TO pg_monitor;
 
 -- Tools that go through every sequence may read these.
-GRANT SELECT ON SEQUENCE snowid_internal.horizon, snowid_internal.catch_up TO PUBLIC;
+GRANT SELECT ON SEQUENCE snowid_internal.horizon, snowid_internal.catch_up, snowid_internal.stamp TO PUBLIC;
 
 -- The owner's own rights to read outlast a REVOKE from PUBLIC, so that its pg_dump goes on working.
 GRANT SELECT ON @extschema@.snowflake_horizon, @extschema@.snowflake_status, @extschema@.snowflake_worker_id_t,
@@ -724,3 +783,6 @@ GRANT SELECT ON @extschema@.snowflake_horizon, @extschema@.snowflake_status, @ex
 -- Every dump copies into both tables of the registry, even if they are empty.
 GRANT INSERT ON @extschema@.snowflake_lease_t, @extschema@.snowflake_lease_namespace_t,
     snowid_internal.lease_t, snowid_internal.lease_namespace_t TO pg_database_owner;
+
+-- A copy that is made from now on, even before the first ID, knows that the number is its source's.
+SELECT snowid_internal.bind_number();

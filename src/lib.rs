@@ -4,6 +4,7 @@ use pgrx::{pg_guard, pg_sys};
 
 mod api;
 mod convert;
+mod copies;
 mod horizon;
 mod issue;
 mod lease;
@@ -20,6 +21,7 @@ pgrx::pg_module_magic!(name, version);
 #[pg_guard]
 pub extern "C-unwind" fn _PG_init() {
     settings::define();
+    settings::on_stored_node(issue::bind_stored_number);
     // SAFETY: a plain flag, in a process with one thread.
     if unsafe { pg_sys::process_shared_preload_libraries_in_progress } {
         shmem::reserve();

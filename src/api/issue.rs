@@ -33,6 +33,12 @@ fn snowflake_advance(id: i64) {
 }
 
 #[pg_extern]
+fn snowflake_advance_all() -> Option<i64> {
+    rights::require(Guarded::ADVANCE).or_raise();
+    issue::advance_all().or_raise()
+}
+
+#[pg_extern]
 fn snowflake_accept_clock() {
     rights::require(Guarded::ACCEPT_CLOCK).or_raise();
     issue::accept_clock().or_raise();

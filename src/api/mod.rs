@@ -1,5 +1,6 @@
 //! The SQL exports. `fn f` is the symbol `f_wrapper`, which the install script names.
 
+mod configure;
 mod convert;
 mod decode;
 #[allow(unsafe_code)]

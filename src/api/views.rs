@@ -26,7 +26,7 @@ fn seconds(micros: i64) -> f64 {
 
 fn sentence(error: &Error) -> Vec<u8> {
     let words = error.report();
-    text::encode(&format!(
+    text::escape_unless_utf8(&format!(
         "{}. {} {}",
         words.message, words.detail, words.hint
     ))
@@ -92,6 +92,7 @@ fn snowflake_status() -> TableIterator<
         name!(settled_lag_seconds, Option<f64>),
         name!(settled_pid, Option<i32>),
         name!(settled_xid, Option<pg_sys::TransactionId>),
+        name!(shares_number, Option<bool>),
     ),
 > {
     rights::require(Guarded::SURVEY).or_raise();
@@ -140,5 +141,6 @@ fn snowflake_status() -> TableIterator<
         lag.map(seconds),
         pid,
         xid,
+        status.map(|it| it.shares_number),
     ))
 }

@@ -11,9 +11,6 @@ use snowid_core::error::{FILE_NAME, HorizonError};
 use snowid_core::record::{FILE_BYTES, Record};
 use snowid_core::{Error, Result};
 
-/// Base backups and `pg_rewind` skip names with this prefix.
-const DRAFT_NAME: &str = "pgsql_tmp.snowid_horizon";
-
 /// The record, or `None` if this data directory has never issued.
 pub fn read() -> Result<Option<Record>> {
     let (mut bytes, longest) = (Vec::new(), 2 * FILE_BYTES as u64);
@@ -27,21 +24,28 @@ pub fn read() -> Result<Option<Record>> {
 /// Makes `record` durable: with one sync, if the file `is_sound` and has the present format.
 pub fn write(record: &Record, is_sound: bool) -> io::Result<()> {
     if !is_sound || !fs::metadata(FILE_NAME).is_ok_and(|it| it.len() == FILE_BYTES as u64) {
-        return replace(record);
+        return replace(FILE_NAME, &record.to_block().repeat(2));
     }
     let file = File::options().write(true).open(FILE_NAME)?;
     file.write_all_at(&record.to_block(), record.offset())?;
     file.sync_data()
 }
 
-/// Replaces the file whole, so that neither a crash nor a base backup sees it torn.
-fn replace(record: &Record) -> io::Result<()> {
-    let mut draft = File::create(DRAFT_NAME)?;
-    draft.write_all(&record.to_block().repeat(2))?;
+/// Replaces a file of the data directory whole, so that neither a crash nor a base backup sees it torn.
+pub fn replace(name: &str, bytes: &[u8]) -> io::Result<()> {
+    // Base backups and `pg_rewind` skip names with this prefix.
+    let draft_name = format!("pgsql_tmp.{name}");
+    let mut draft = File::create(&draft_name)?;
+    draft.write_all(bytes)?;
     draft.sync_data()?;
     drop(draft);
-    fs::rename(DRAFT_NAME, FILE_NAME)?;
-    match File::open(".")?.sync_all() {
+    fs::rename(draft_name, name)?;
+    sync_directory(".")
+}
+
+/// Makes the names in a directory durable.
+pub fn sync_directory(path: &str) -> io::Result<()> {
+    match File::open(path)?.sync_all() {
         // Some file systems cannot sync a directory. PostgreSQL lets the same two errors pass.
         Err(cause) if matches!(cause.raw_os_error(), Some(libc::EINVAL | libc::EBADF)) => Ok(()),
         synced => synced,

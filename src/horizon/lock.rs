@@ -1,4 +1,5 @@
-//! The locks that let one backend write the file, and one each database's sequences.
+//! The locks that let one backend write the file, one each database's sequences, and
+//! one the list of node numbers.
 //!
 //! They are heavyweight locks, so an error or an exit frees them, and they show in `pg_locks` as a
 //! `userlock`. No one queues for them: a user's `lock_timeout` is about the user's own locks.
@@ -13,26 +14,31 @@ pub struct Lock(pg_sys::LOCKTAG);
 impl Lock {
     /// Takes the file's lock, unless it is busy.
     pub fn on_file() -> Option<Self> {
-        Self::try_take(0)
+        Self::try_take(0, 0)
     }
 
     /// Takes the lock of this database's sequences, unless it is busy.
     pub fn on_sequences() -> Option<Self> {
         // SAFETY: a plain value.
-        Self::try_take(unsafe { pg_sys::MyDatabaseId }.to_u32())
+        Self::try_take(unsafe { pg_sys::MyDatabaseId }.to_u32(), 0)
     }
 
-    fn try_take(key: u32) -> Option<Self> {
+    /// Takes the lock of the data directory's node numbers, unless it is busy.
+    pub fn on_numbers() -> Option<Self> {
+        Self::try_take(0, 1)
+    }
+
+    fn try_take(database: u32, purpose: u16) -> Option<Self> {
         // Of no database, and of a type that SQL's advisory locks cannot take.
         let tag = pg_sys::LOCKTAG {
             locktag_field1: 0,
             locktag_field2: u32::from_be_bytes(*b"snow"),
-            locktag_field3: key,
-            locktag_field4: 0,
+            locktag_field3: database,
+            locktag_field4: purpose,
             locktag_type: pg_sys::LockTagType::LOCKTAG_USERLOCK as u8,
             locktag_lockmethodid: pg_sys::DEFAULT_LOCKMETHOD as u8,
         };
-        // SAFETY: callers are SQL functions, so there is a transaction to own the lock.
+        // SAFETY: callers run in a transaction, so there is one to own the lock.
         let result = unsafe { pg_sys::LockAcquire(&tag, MODE, false, true) };
         (result != pg_sys::LockAcquireResult::LOCKACQUIRE_NOT_AVAIL).then(|| Self(tag))
     }

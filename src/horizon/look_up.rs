@@ -24,12 +24,16 @@ pub struct Found {
     pub private: Oid,
     /// `snowid_internal.catch_up`.
     pub catch_up: Oid,
+    /// `snowid_internal.stamp`, which a database of 0.2.0 lacks until it is updated.
+    pub stamp: Option<Oid>,
 }
 
 impl Found {
     /// All of them.
     pub fn all(self) -> impl Iterator<Item = Oid> {
-        [self.private, self.catch_up, self.dumped].into_iter()
+        [self.private, self.catch_up, self.dumped]
+            .into_iter()
+            .chain(self.stamp)
     }
 }
 
@@ -48,8 +52,9 @@ pub fn find_and_lock(mut lock: impl FnMut(Oid) -> Result<()>) -> Result<Found> {
     });
     loop {
         let (found, is_checked) = match KNOWN.get() {
-            Some(known) => known,
-            None => (look_up()?, false),
+            // The update that adds the stamp need not touch the others.
+            Some(known) if known.0.stamp.is_some() => known,
+            _ => (look_up()?, false),
         };
         KNOWN.set(Some((found, is_checked)));
         // A lock takes in pending invalidations, so a relation that is still known afterwards exists.
@@ -76,6 +81,7 @@ fn look_up() -> Result<Found> {
         dumped: find(public, c"snowflake_horizon", DUMPED)?,
         private: find(private, c"horizon", PRIVATE)?,
         catch_up: find(private, c"catch_up", CATCH_UP)?,
+        stamp: catalog::sequence_in(private, c"stamp"),
     })
 }
 
@@ -107,6 +113,7 @@ pub fn name_of(sequence: Oid) -> &'static str {
     match KNOWN.get() {
         Some((found, _)) if found.private == sequence => PRIVATE,
         Some((found, _)) if found.catch_up == sequence => CATCH_UP,
+        Some((found, _)) if found.stamp == Some(sequence) => "snowid_internal.stamp",
         _ => DUMPED,
     }
 }

@@ -19,6 +19,7 @@ mod sequence;
 mod stop;
 
 pub use extend::{extend, inherit, load};
+pub use lock::Lock;
 pub use request::{any_number, request, stored_request};
 pub use sequence::{Access, Sequences};
 pub use stop::record_exact_bound_at_stop;

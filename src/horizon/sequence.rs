@@ -3,6 +3,7 @@
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{IntoDatum, PgRelation, direct_function_call};
 use snowid_core::bounds::Stored;
+use snowid_core::copies::Stamp;
 use snowid_core::error::HorizonError;
 use snowid_core::{Result, UnixMicros};
 
@@ -47,6 +48,23 @@ impl Sequences {
             dumped: last_value(self.0.dumped),
             private: last_value(self.0.private),
             catch_up: UnixMicros(last_value(self.0.catch_up)),
+        }
+    }
+
+    /// Whether the database has a place for a stamp.
+    pub fn has_stamp(&self) -> bool {
+        self.0.stamp.is_some()
+    }
+
+    /// Who last issued in this database.
+    pub fn stamp(&self) -> Option<Stamp> {
+        Stamp::from_value(last_value(self.0.stamp?))
+    }
+
+    /// Sets that, in the WAL at once.
+    pub fn set_stamp(&self, stamp: Stamp) {
+        if let Some(sequence) = self.0.stamp.filter(|_| self.stamp() != Some(stamp)) {
+            set_value(sequence, stamp.value());
         }
     }
 

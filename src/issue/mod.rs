@@ -1,5 +1,8 @@
 //! Issuing IDs: the next one, the permit for it, the connection's slot, and how all that stands.
 
+mod configure;
+#[allow(unsafe_code)]
+mod keys;
 mod next;
 mod number;
 mod permit;
@@ -8,6 +11,8 @@ mod slot;
 mod status;
 mod waiter;
 
+pub use configure::{Configuration, bind_number, bind_stored_number, configure};
+pub use keys::advance_all;
 pub use next::{last_id, next_id, next_routed_id};
 pub use number::{lease_problem, node_source};
 pub use permit::{accept_clock, advance, id_time};

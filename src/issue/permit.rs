@@ -7,6 +7,7 @@ use snowid_core::{Error, Layout, Result, SECOND, UnixMicros};
 
 use super::number::{number, why_no_lease};
 use super::waiter::Waiter;
+use crate::copies;
 use crate::horizon::{self, Access, Sequences, any_number, request, stored_request};
 use crate::pg::clock::{self, Freshness};
 use crate::pg::transaction;
@@ -61,6 +62,9 @@ fn negotiate(number: fn(&Layout) -> Result<Number>, above: Option<i64>) -> Resul
         let request = request(number)?;
         horizon::load(shared)?;
         let sequences = Sequences::open(Access::Write)?;
+        if let (Number::Fixed(node), None) = (request.number, above) {
+            copies::claim(shared, &sequences, node)?;
+        }
         let request = PermitRequest {
             stored: sequences.read(),
             above,

@@ -1,10 +1,10 @@
-//! What `snowflake_status` shows. Looking changes nothing, and a problem is a value, not an error.
+//! What `snowflake_status` shows. Looking binds and issues nothing, and a problem is a value, not an error.
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
 
 use snowid_core::bounds::Stored;
-use snowid_core::error::HorizonError;
+use snowid_core::error::{CopyError, HorizonError};
 use snowid_core::ledger::{Ledger, Number, PermitRequest, Plan};
 use snowid_core::timeline::Reading;
 use snowid_core::units::Span;
@@ -14,8 +14,8 @@ use super::number::{number, why_no_lease};
 use crate::horizon::{self, Access, Sequences, file};
 use crate::pg::clock;
 use crate::pg::transaction;
-use crate::settings;
 use crate::shmem::{self, Shared};
+use crate::{copies, settings};
 
 /// How long a failed write of the horizon counts. Were it until the next write, a health check that
 /// keeps clients away would keep the server unhealthy.
@@ -32,6 +32,8 @@ pub struct Status {
     pub layout: Option<Layout>,
     /// The node number, if there is one.
     pub node: Option<NodeId>,
+    /// Whether this is a standby that has its primary's fixed number.
+    pub shares_number: bool,
     /// A copy of the ledger, after that call.
     pub ledger: Ledger,
     /// The clocks.
@@ -46,22 +48,31 @@ impl Status {
     /// Plays a call through on a copy of the ledger.
     pub fn survey(shared: &Shared) -> Self {
         // The sequences come first: a value that is newer than the copy would pass for foreign.
-        let stored = Sequences::open(Access::Rehearse).map(|sequences| sequences.read());
+        let sequences = Sequences::open(Access::Rehearse);
+        let stamp = sequences.as_ref().ok().and_then(Sequences::stamp);
+        let layout = shmem::layout().ok();
+        let fixed = match layout.as_ref().map(number) {
+            Some(Ok(Number::Fixed(node))) => Some(node),
+            _ => None,
+        };
+        let on_standby = transaction::check_primary().err();
+        let (as_copy, shares_number) = match (fixed, &on_standby) {
+            (Some(node), None) => (copies::check(shared, stamp, node).err(), false),
+            (Some(node), Some(_)) => (None, copies::shares_number(stamp, node) == Ok(true)),
+            (None, _) => (None, false),
+        };
+        let stored = sequences.map(|sequences| sequences.read());
         let (mut ledger, reading) = shared.ledger(|ledger| (*ledger, clock::read_exactly()));
         let request = request(&mut ledger, stored);
         let problem = (request.clone())
             .and_then(|it| rehearse(shared, &mut ledger, reading, &it))
             .err();
         let id_time = ledger.now(reading, settings::limits(), &mut Vec::new());
-        let layout = shmem::layout().ok();
-        let node = match layout.as_ref().map(number) {
-            Some(Ok(Number::Fixed(node))) => Some(node),
-            _ => ledger.lease().map(|lease| lease.node),
-        };
         Self {
-            problem: transaction::check_primary().err().or(problem),
+            problem: on_standby.or(as_copy).or(problem),
             layout,
-            node,
+            node: fixed.or(ledger.lease().map(|lease| lease.node)),
+            shares_number,
             id_time,
             pending_floor: request
                 .ok()
@@ -79,11 +90,35 @@ impl Status {
     }
 }
 
-fn request(ledger: &mut Ledger, stored: Result<Stored>) -> Result<PermitRequest> {
-    let request = horizon::request(number)?;
+/// Fails if IDs could not be issued in `layout` from now on.
+pub fn rehearse_layout(shared: &Shared, layout: Layout) -> Result<()> {
+    layout.check_issuable()?;
+    let stored = Sequences::open(Access::Read)?.read();
+    let (mut ledger, reading) = shared.ledger(|ledger| (*ledger, clock::read_exactly()));
+    if let Some(in_use) = ledger.layout().filter(|&in_use| in_use != layout) {
+        return Err(CopyError::LayoutInUse(in_use.name()).into());
+    }
+    inherit(&mut ledger)?;
+    let request = PermitRequest {
+        layout,
+        number: horizon::any_number(&layout)?,
+        stored,
+        above: None,
+        limits: settings::limits(),
+    };
+    ledger.plan(&request, reading, &mut Vec::new()).map(drop)
+}
+
+fn inherit(ledger: &mut Ledger) -> Result<()> {
     if !ledger.has_inherited() {
         horizon::inherit(ledger, file::read()?);
     }
+    Ok(())
+}
+
+fn request(ledger: &mut Ledger, stored: Result<Stored>) -> Result<PermitRequest> {
+    let request = horizon::request(number)?;
+    inherit(ledger)?;
     Ok(PermitRequest {
         stored: stored?,
         ..request

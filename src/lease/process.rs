@@ -1,15 +1,12 @@
 //! The worker as a process of the server: its signals, its waits and its end.
 
 use std::ffi::{CStr, c_int, c_long};
-use std::mem::MaybeUninit;
-use std::ptr::null_mut;
-use std::thread;
 
 use pgrx::pg_sys;
 use snowid_core::UnixMicros;
 use snowid_core::lease::{Cause, Problem};
 
-use crate::pg::clock;
+use crate::pg::{clock, thread};
 
 /// Ends the worker, with any call that is still running. The postmaster starts another.
 #[allow(
@@ -80,7 +77,7 @@ pub fn call<T: Send + 'static>(
     job: impl FnOnce() -> Result<T, Problem> + Send + 'static,
     mut give_up: impl FnMut() -> bool,
 ) -> Result<T, Problem> {
-    let thread = without_signals(|| thread::Builder::new().spawn(job)).map_err(|error| {
+    let thread = thread::spawn(job).map_err(|error| {
         Problem::new(
             Cause::Unreachable,
             format!("Could not start a thread: {error}."),
@@ -100,17 +97,14 @@ pub fn call<T: Send + 'static>(
         .expect("a call to the registry does not panic")
 }
 
-/// A thread that `start` makes inherits a full mask: the server's handlers must not run on it.
-fn without_signals<T>(start: impl FnOnce() -> T) -> T {
-    let (mut all, mut before) = (MaybeUninit::uninit(), MaybeUninit::uninit());
-    // SAFETY: each set is filled before it is read.
-    unsafe {
-        libc::sigfillset(all.as_mut_ptr());
-        libc::pthread_sigmask(libc::SIG_SETMASK, all.as_ptr(), before.as_mut_ptr());
-        let started = start();
-        libc::pthread_sigmask(libc::SIG_SETMASK, before.as_ptr(), null_mut());
-        started
-    }
+/// Runs `work` in a transaction, which can own locks. An error in it ends the worker.
+pub fn in_transaction<T>(work: impl FnOnce() -> T) -> T {
+    // SAFETY: the worker is connected, and is in no transaction.
+    unsafe { pg_sys::StartTransactionCommand() };
+    let result = work();
+    // SAFETY: it is the transaction that was started above.
+    unsafe { pg_sys::CommitTransactionCommand() };
+    result
 }
 
 /// Whether the server is a standby, or is recovering from an archive.

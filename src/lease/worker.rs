@@ -15,13 +15,13 @@ use super::log::Log;
 use super::{process, unsent};
 use crate::pg::clock;
 use crate::pg::error::OrRaise;
-use crate::{issue, settings, shmem};
+use crate::{copies, issue, settings, shmem};
 
 /// How long a stopping worker waits for the registry to take its release.
 const FAREWELL: i64 = 2 * SECOND;
 /// A request that takes this long has got past every usual timeout.
 const STUCK: i64 = 10 * SECOND;
-/// How long a worker with no registry sleeps. A reload wakes it.
+/// How long the worker of a primary with no registry sleeps. A reload wakes it.
 const IDLE: i64 = 60 * SECOND;
 /// How often a standby looks whether it has been promoted. A call for an ID wakes it sooner.
 const PROMOTION_POLL: i64 = SECOND / 4;
@@ -136,7 +136,7 @@ impl Worker {
             if let Some(mut client) = client.take() {
                 self.send_release(&mut client)?;
             }
-            return Ok(IDLE);
+            return Ok(watch_fixed_number());
         };
         client.take_if(|client| client.registry != registry);
         let client = client.get_or_insert_with(|| Client::new(registry));
@@ -315,6 +315,18 @@ impl Worker {
             ),
         }
     }
+}
+
+/// With no registry, the worker binds the server's number as soon as the server is a primary.
+fn watch_fixed_number() -> i64 {
+    if process::is_in_recovery() {
+        return PROMOTION_POLL;
+    }
+    let node = shmem::layout().and_then(|layout| settings::node_number(&layout));
+    let shared = shmem::attach().or_raise();
+    // The first ID meets any error again, and has a caller to report it to.
+    _ = process::in_transaction(|| copies::watch_over_start(shared, node.ok().flatten()));
+    IDLE
 }
 
 fn log_lease_is_retained(problem: &Problem) {

@@ -16,7 +16,12 @@ pub fn sqlstate_code(sqlstate: &str) -> i32 {
 /// Ends the statement with `error`.
 #[cold]
 pub fn raise(error: impl Into<Report>) -> ! {
-    send(PgLogLevel::ERROR, &error.into());
+    let mut report = error.into();
+    // On its way out of Rust, pgrx takes an error's bytes for UTF-8, and would garble any others.
+    for words in [&mut report.message, &mut report.detail, &mut report.hint] {
+        *words = text::escape_unless_utf8(words);
+    }
+    send(PgLogLevel::ERROR, &report);
     unreachable!("an ERROR does not return")
 }
 

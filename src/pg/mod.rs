@@ -17,4 +17,6 @@ pub mod rights;
 #[allow(unsafe_code)]
 pub mod text;
 #[allow(unsafe_code)]
+pub mod thread;
+#[allow(unsafe_code)]
 pub mod transaction;

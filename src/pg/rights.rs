@@ -8,7 +8,7 @@ use std::{ptr, slice};
 
 use pgrx::pg_sys::{self, Datum, FunctionCallInfo, Oid};
 use snowid_core::Result;
-use snowid_core::error::ServerError;
+use snowid_core::error::{CopyError, ServerError};
 
 use super::catalog;
 
@@ -49,6 +49,15 @@ pub fn require(function: Guarded) -> Result<()> {
     let may_call = unsafe { pg_sys::superuser() }
         || is_granted(function.look_up(catalog::extension_schema()?));
     may_call.then_some(()).ok_or(function.denied().into())
+}
+
+/// Fails unless the current role is a superuser, as `snowflake_configure` needs.
+pub fn require_superuser() -> Result<()> {
+    // SAFETY: there is a transaction, and so a current role.
+    let is_superuser = unsafe { pg_sys::superuser() };
+    is_superuser
+        .then_some(())
+        .ok_or(CopyError::NotSuperuser.into())
 }
 
 /// Checks the caller of `snowflake_x`, and passes the call on to `snowid_internal.x`.

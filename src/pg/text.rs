@@ -30,3 +30,14 @@ pub fn encode(text: &str) -> CString {
     // SAFETY: as in `decode`.
     unsafe { CStr::from_ptr(pg_sys::pg_any_to_server(utf8.as_ptr(), length, UTF8)) }.to_owned()
 }
+
+/// `text`, with what is not ASCII written as `\u{…}` if the database has another encoding than UTF-8.
+pub fn escape_unless_utf8(text: &str) -> String {
+    // SAFETY: a plain value.
+    let is_utf8 = unsafe { pg_sys::GetDatabaseEncoding() } == UTF8;
+    let escape = |c: char| match is_utf8 || c.is_ascii() {
+        true => c.to_string(),
+        false => c.escape_unicode().to_string(),
+    };
+    text.chars().map(escape).collect()
+}

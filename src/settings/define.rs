@@ -1,6 +1,7 @@
 //! How a setting is defined, checked and read.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
+use std::str::FromStr;
 use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 
 use pgrx::guc::{GucContext, GucFlags, GucRegistry, GucSetting};
@@ -134,4 +135,17 @@ pub unsafe fn proposed(value: *mut *mut c_char) -> Option<String> {
             .as_ref()
             .and_then(|text| unless_blank(CStr::from_ptr(text)))
     }
+}
+
+/// A check hook that refuses a typed value unless it is a `T`.
+///
+/// # Safety
+/// The arguments are a check hook's.
+pub unsafe fn parses<T: FromStr<Err: Into<Report>>>(
+    value: *mut *mut c_char,
+    source: pg_sys::GucSource::Type,
+) -> bool {
+    // SAFETY: the caller's promise.
+    let typed = unsafe { proposed(value) }.filter(|_| is_typed(source));
+    typed.is_none_or(|text| verdict(text.parse::<T>()))
 }

@@ -2,31 +2,39 @@
 
 use std::cell::Cell;
 use std::ffi::{CStr, c_char, c_void};
+use std::sync::OnceLock;
 
 use pgrx::guc::{GucContext, GucFlags, GucSetting};
 use pgrx::{pg_guard, pg_sys};
+use snowid_core::copies::{OnCopy, Scope};
 use snowid_core::ledger::{DEFAULT_LEAP, Limits};
 use snowid_core::node_setting::NodeSetting;
 use snowid_core::{Layout, Result, SECOND};
 
 use super::define::{
-    Text, check_all, define_duration, define_text, is_typed, proposed, text, verdict, version,
+    Text, check_all, define_duration, define_text, is_typed, parses, proposed, text, verdict,
+    version,
 };
 use super::{late_load, record};
 
-const LAYOUT_NAME: &CStr = c"snowid.layout";
+pub const NODE_NAME: &CStr = c"snowid.node_id";
+pub const LAYOUT_NAME: &CStr = c"snowid.layout";
+pub const ON_COPY_NAME: &CStr = c"snowid.on_copy";
 const LEAP_NAME: &CStr = c"snowid.max_clock_leap";
 
 static NODE_ID: Text = Text::new(None);
 static LAYOUT: Text = Text::new(Some(c"default"));
+static ON_COPY: Text = Text::new(Some(c"refuse"));
 static MAX_CLOCK_ROLLBACK_MS: GucSetting<i32> = GucSetting::<i32>::new(-1);
 static MAX_CLOCK_LEAP_SECONDS: GucSetting<i32> =
     GucSetting::<i32>::new((DEFAULT_LEAP / SECOND) as i32);
 
+static NODE_LISTENER: OnceLock<fn(NodeSetting, Scope)> = OnceLock::new();
+
 /// Defines the settings of this module.
 pub fn define() {
     define_text(
-        c"snowid.node_id",
+        NODE_NAME,
         c"This server's node number, or a subnet whose host part is the number.",
         &NODE_ID,
         GucContext::Suset,
@@ -40,6 +48,14 @@ pub fn define() {
         GucContext::Sighup,
         GucFlags::default(),
         Some(check_layout),
+    );
+    define_text(
+        ON_COPY_NAME,
+        c"What a copy of a server does with its source's node number: refuse or take_over.",
+        &ON_COPY,
+        GucContext::Sighup,
+        GucFlags::default(),
+        Some(check_on_copy),
     );
     define_duration(
         c"snowid.max_clock_rollback",
@@ -63,6 +79,24 @@ pub fn define() {
 pub fn node() -> Result<Option<NodeSetting>> {
     check_all()?;
     text(&NODE_ID).map(|text| text.parse()).transpose()
+}
+
+/// Whom the node number of this process is set for.
+pub fn node_scope() -> Scope {
+    match record::sources(NODE_NAME).current <= pg_sys::GucSource::PGC_S_ARGV {
+        true => Scope::Server,
+        false => Scope::Narrower,
+    }
+}
+
+/// Has `listener` told of each number that `ALTER SYSTEM`, `ALTER DATABASE` or `ALTER ROLE` stores.
+pub fn on_stored_node(listener: fn(NodeSetting, Scope)) {
+    NODE_LISTENER.get_or_init(|| listener);
+}
+
+/// `snowid.on_copy`.
+pub fn on_copy() -> Result<OnCopy> {
+    text(&ON_COPY).map_or(Ok(OnCopy::Refuse), |text| text.parse())
 }
 
 /// `snowid.layout` as configured, which may not be the layout in force.
@@ -107,7 +141,28 @@ unsafe extern "C-unwind" fn check_node_id(
 ) -> bool {
     // SAFETY: Postgres calls this as a check hook.
     let typed = unsafe { proposed(value) }.filter(|_| is_typed(source));
-    typed.is_none_or(|text| verdict(text.parse::<NodeSetting>()))
+    let Some(parsed) = typed.map(|text| text.parse::<NodeSetting>()) else {
+        return true;
+    };
+    let scope = match source {
+        pg_sys::GucSource::PGC_S_FILE => Some(Scope::Server),
+        pg_sys::GucSource::PGC_S_TEST => Some(Scope::Narrower),
+        _ => None,
+    };
+    if let (Ok(node), Some(scope), Some(listener)) = (&parsed, scope, NODE_LISTENER.get()) {
+        listener(*node, scope);
+    }
+    verdict(parsed)
+}
+
+#[pg_guard]
+unsafe extern "C-unwind" fn check_on_copy(
+    value: *mut *mut c_char,
+    _extra: *mut *mut c_void,
+    source: pg_sys::GucSource::Type,
+) -> bool {
+    // SAFETY: Postgres calls this as a check hook.
+    unsafe { parses::<OnCopy>(value, source) }
 }
 
 #[pg_guard]
@@ -117,6 +172,5 @@ unsafe extern "C-unwind" fn check_layout(
     source: pg_sys::GucSource::Type,
 ) -> bool {
     // SAFETY: Postgres calls this as a check hook.
-    let typed = unsafe { proposed(value) }.filter(|_| is_typed(source));
-    typed.is_none_or(|text| verdict(text.parse::<Layout>()))
+    unsafe { parses::<Layout>(value, source) }
 }

@@ -7,17 +7,18 @@
 
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};
-use std::str::FromStr;
 
 use parking_lot::Mutex;
 use pgrx::guc::{GucContext::Sighup, GucFlags, GucRegistry, GucSetting};
 use pgrx::{pg_guard, pg_sys};
 use snowid_core::error::LeaseError;
 use snowid_core::lease::{BadAddress, LONGEST_TERM, LeaseNodes, Namespace, SHORTEST_TERM};
-use snowid_core::{Error, Result, SECOND};
+use snowid_core::{Result, SECOND};
 use snowid_registry::{Address, Registry};
 
-use super::define::{Text, define_duration, define_text, is_typed, proposed, text, verdict};
+use super::define::{
+    Text, define_duration, define_text, is_typed, parses, proposed, text, verdict,
+};
 
 static REGISTRY: Text = Text::new(None);
 static PASSWORD_FILE: Text = Text::new(None);
@@ -170,15 +171,4 @@ unsafe extern "C-unwind" fn check_lease_nodes(
 ) -> bool {
     // SAFETY: Postgres calls this as a check hook.
     unsafe { parses::<LeaseNodes>(value, source) }
-}
-
-/// # Safety
-/// The arguments are a check hook's.
-unsafe fn parses<T: FromStr<Err = Error>>(
-    value: *mut *mut c_char,
-    source: pg_sys::GucSource::Type,
-) -> bool {
-    // SAFETY: the caller's promise.
-    let typed = unsafe { proposed(value) }.filter(|_| is_typed(source));
-    typed.is_none_or(|text| verdict(text.parse::<T>()))
 }

@@ -13,11 +13,16 @@ mod lease;
 mod node;
 #[allow(unsafe_code)]
 mod record;
+#[allow(unsafe_code)]
+mod store;
 
 pub use define::{check_all, version};
-pub use ids::{layout, limits, node};
+pub use ids::{
+    LAYOUT_NAME, NODE_NAME, ON_COPY_NAME, layout, limits, node, node_scope, on_copy, on_stored_node,
+};
 pub use lease::{has_registry, lease_nodes, lease_on_standby, lease_ttl, namespace, registry};
-pub use node::node_number;
+pub use node::{node_number, resolve};
+pub use store::{Change, Replace, reload};
 
 /// Defines every setting.
 pub fn define() {

@@ -4,6 +4,7 @@ use std::cell::Cell;
 use std::net::IpAddr;
 
 use snowid_core::error::NodeError;
+use snowid_core::node_setting::NodeSetting;
 use snowid_core::{Layout, NodeId, Result};
 
 use super::{define, ids};
@@ -20,10 +21,15 @@ pub fn node_number(layout: &Layout) -> Result<Option<NodeId>> {
     let version = (define::version(), *layout);
     let node = match KNOWN.get() {
         Some((known, node)) if known == version => node,
-        _ => setting.resolve(layout, addresses)?,
+        _ => resolve(setting, layout)?,
     };
     KNOWN.set(Some((version, node)));
     Ok(Some(node))
+}
+
+/// The number that `setting` would give.
+pub fn resolve(setting: NodeSetting, layout: &Layout) -> Result<NodeId> {
+    setting.resolve(layout, addresses)
 }
 
 fn addresses() -> Result<Vec<IpAddr>> {

@@ -10,6 +10,8 @@ pub struct Sources {
     pub current: GucSource::Type,
     /// Of the value that `RESET` would give.
     pub reset: GucSource::Type,
+    /// The file that the value in force is from, if one is known.
+    pub file: Option<String>,
 }
 
 /// The sources of the setting or placeholder `name`, which is in lower case.
@@ -32,5 +34,13 @@ pub fn sources(name: &CStr) -> Sources {
     Sources {
         current: record.map_or(GucSource::PGC_S_DEFAULT, |record| record.source),
         reset: record.map_or(GucSource::PGC_S_DEFAULT, |record| record.reset_source),
+        // SAFETY: the name is null, or a C string that lasts until the next reload.
+        file: record.and_then(|record| unsafe {
+            Some(
+                CStr::from_ptr(record.sourcefile.as_ref()?)
+                    .to_string_lossy()
+                    .into_owned(),
+            )
+        }),
     }
 }

@@ -1,10 +1,12 @@
 //! The node's shared memory.
 
+mod copies;
 mod layout;
 #[allow(unsafe_code)]
 mod mailbox;
 #[allow(unsafe_code)]
 mod restart_memory;
+mod restart_name;
 #[allow(unsafe_code)]
 mod segment;
 #[allow(unsafe_code)]

@@ -1,7 +1,7 @@
 //! Memory that outlives the postmaster, dies with the boot, and is in no backup.
 //!
-//! It is a POSIX shared-memory object, named for the data directory's device and inode. So a server
-//! that restarts finds it, and no copy of that server's files does. Whatever is in it may be lost,
+//! It is a POSIX shared-memory object, named for the data directory. So a server that restarts
+//! finds it, and no copy of that server's files does. Whatever is in it may be lost,
 //! and then starts as zeros. That is safe only if it is lost whole: a process that cannot map the
 //! object removes its name, and goes on with memory of its own.
 
@@ -16,6 +16,8 @@ use std::sync::atomic::{AtomicI64, AtomicU64, Ordering::Relaxed};
 
 use snowid_core::bounds::Remembered;
 use snowid_core::record::Record;
+
+use super::restart_name;
 
 /// The object's contents. Another release reads them, so a change of meaning needs another `name`.
 #[repr(C)]
@@ -97,13 +99,23 @@ pub fn create() {
 fn attach(flags: libc::c_int) -> &'static RestartMemory {
     // A server's processes run in the data directory.
     let directory = fs::metadata(".").expect("the data directory is there");
-    let name = format!("/snowid.1.{}.{}", directory.dev(), directory.ino());
-    let name = CString::new(name).expect("the name holds no NUL");
-    let mapped = open(&name, flags, directory.uid()).and_then(|file| map(file.as_raw_fd(), 0));
+    // SAFETY: the control file has been read by the time that shared memory is set up.
+    let name = restart_name::of(&directory, unsafe { pgrx::pg_sys::GetSystemIdentifier() });
+    let (is_start, end) = (flags != 0, size_of::<RestartMemory>() as u64);
+    if is_start {
+        restart_name::sweep(&directory, &name, end);
+    }
+    let name = CString::new(format!("/{name}")).expect("the name holds no NUL");
+    let mapped = open(&name, flags, directory.uid()).and_then(|file| {
+        if is_start {
+            restart_name::sign(&file, end)?;
+        }
+        map(file.as_raw_fd(), 0)
+    });
     mapped.unwrap_or_else(|cause| {
         // SAFETY: the name is a C string.
         unsafe { libc::shm_unlink(name.as_ptr()) };
-        if flags != 0 {
+        if is_start {
             pgrx::log!("snowid: could not use shared memory object {name:?}, so a restart will be slower: {cause}");
         }
         map(-1, libc::MAP_ANONYMOUS).expect("a page of memory can be mapped")

@@ -14,6 +14,7 @@ use snowid_core::slot::{MAX_SLOTS, Slot, slot_count};
 use snowid_core::timeline::{ClockEvent, Reading};
 use snowid_core::{Layout, SECOND};
 
+use super::copies::Copies;
 use super::mailbox::Mailbox;
 use crate::pg::clock;
 use crate::settings;
@@ -30,6 +31,8 @@ pub struct Shared {
     slots: [Slot; MAX_SLOTS],
     /// For `snowflake_status`.
     pub counters: Counters,
+    /// What the checks for copies have found.
+    pub copies: Copies,
     /// The lease worker's part.
     pub mailbox: Mailbox,
     pub(super) lock: UnsafeCell<pg_sys::LWLock>,

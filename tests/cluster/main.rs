@@ -1,6 +1,8 @@
 //! The extension on real servers. A test's name is the promise that it checks.
 
 mod clock;
+mod clones;
+mod configure;
 mod convert;
 mod copy;
 mod docs;
@@ -9,6 +11,7 @@ mod floors;
 mod guest;
 mod horizon;
 mod issuing;
+mod keys;
 mod layouts;
 mod lease;
 mod online;

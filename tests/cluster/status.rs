@@ -84,7 +84,7 @@ fn the_status_does_not_wait_behind_a_lock_on_the_sequence() {
 }
 
 #[test]
-fn errors_arrive_in_the_database_s_encoding() {
+fn errors_keep_their_sqlstate_and_cause_in_any_encoding() {
     let server = Server::builder().start();
     server
         .connect()
@@ -94,7 +94,7 @@ fn errors_arrive_in_the_database_s_encoding() {
     db.refuses(
         "SELECT * FROM snowflake_convert('注文', '番号')",
         "42804",
-        "注文",
+        r"\u{6ce8}\u{6587}",
     );
     db.run("SELECT * FROM snowflake_convert('顧客', '番号')");
     db.refuses("SET snowid.node_id = '七'", "22023", "snowid.node_id");

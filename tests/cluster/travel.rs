@@ -106,6 +106,7 @@ fn a_rewound_server_goes_on_above_its_rows() {
     outlive_the_horizon(&new);
     load.finish();
     old.catch_up_with(&new);
+    new.stop();
     old.promote();
     assert_each_goes_on_above(&mut old);
 }
@@ -188,14 +189,7 @@ fn an_upgraded_cluster_goes_on_above_its_rows() {
     old.stop();
 
     let mut new = Server::builder().create();
-    let mut upgrade = new.client("pg_upgrade");
-    upgrade
-        .env_remove("PGHOST")
-        .env("PGBINOLD", std::env::var("SNOWID_BINDIR").unwrap());
-    upgrade
-        .env("PGDATAOLD", old.data_dir())
-        .env("PGDATANEW", new.data_dir());
-    output(&mut upgrade);
+    new.upgrade_from(&old);
     new.set_clock(-3600);
     new.start();
     assert_each_goes_on_above(&mut new);
@@ -219,23 +213,8 @@ fn a_recovery_to_a_point_after_a_corrected_clock_repeats_nothing() {
     server.stop();
 
     backup.recover_to(&server, "before the mistake");
-    assert!(backup.connect().id() > lost);
-}
-
-#[test]
-fn the_manual_s_steps_avoid_a_lost_history_that_was_advanced() {
-    let mut server = Server::builder().start();
-    let mut db = server.connect();
-    db.id();
-    let mut backup = server.base_backup();
-    db.run("SELECT pg_create_restore_point('before the mistake')");
-    db.run("SELECT snowflake_advance(snowflake_min_id(now() + '1 hour'))");
-    let lost = db.id();
-    let old: i64 = db.one("SELECT last_value FROM snowflake_horizon");
-    server.stop();
-
-    backup.recover_to(&server, "before the mistake");
-    let advance = &crate::docs::blocks("docs/faults.md", "sql manual")[1];
-    output(backup.psql(advance).arg(format!("--set=old={old}")));
+    backup
+        .connect()
+        .run("SELECT snowflake_configure(take_over => true)");
     assert!(backup.connect().id() > lost);
 }

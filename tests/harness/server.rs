@@ -30,6 +30,7 @@ pub struct Builder {
     clock: Option<i64>,
     watched_disk: bool,
     extension: bool,
+    is_unrelated: bool,
 }
 
 impl Builder {
@@ -73,15 +74,21 @@ impl Builder {
         self
     }
 
+    /// Runs `initdb` for this server alone. Others all have one system identifier.
+    pub fn unrelated(mut self) -> Self {
+        self.is_unrelated = true;
+        self
+    }
+
     /// Makes the data directory, and leaves the server stopped and with no extension.
     pub fn create(self) -> Server {
         let server = Server::empty();
-        output(
-            as_server_user("cp")
-                .arg("-a")
-                .arg(template())
-                .arg(server.data_dir()),
-        );
+        if self.is_unrelated {
+            initdb(&server.data_dir());
+        } else {
+            let mut cp = as_server_user("cp");
+            output(cp.arg("-a").arg(template()).arg(server.data_dir()));
+        }
         server.append_config(SETTINGS);
         for (name, value) in &self.settings {
             server.write_setting(name, value);
@@ -107,14 +114,18 @@ impl Builder {
     }
 }
 
+fn initdb(data: &Path) {
+    let options =
+        "--no-sync --auth=trust --username=postgres --locale=C --encoding=UTF8 --wal-segsize=1";
+    output(tool("initdb").args(options.split(' ')).arg(data));
+}
+
 /// A data directory fresh from `initdb`, made once.
 fn template() -> &'static Path {
     static TEMPLATE: OnceLock<PathBuf> = OnceLock::new();
     TEMPLATE.get_or_init(|| {
         let data = scratch_dir().keep().join("data");
-        let options =
-            "--no-sync --auth=trust --username=postgres --locale=C --encoding=UTF8 --wal-segsize=1";
-        output(tool("initdb").args(options.split(' ')).arg(&data));
+        initdb(&data);
         data
     })
 }
@@ -150,6 +161,7 @@ impl Server {
             clock: None,
             watched_disk: false,
             extension: true,
+            is_unrelated: false,
         };
         builder.node(1)
     }
@@ -302,6 +314,8 @@ impl Server {
             ]);
             command.env("FAKETIME_TIMESTAMP_FILE", clock);
             command.envs([("FAKETIME_NO_CACHE", "1"), ("DONT_FAKE_MONOTONIC", "1")]);
+            // A step of the clock does not change the times that files have.
+            command.env("NO_FAKE_STAT", "1");
         }
         command.env("LD_PRELOAD", libraries.join(" "));
         self.postmaster = Some(command.spawn().unwrap());
@@ -379,13 +393,16 @@ impl Server {
         let _ = fs::remove_file(self.memory());
     }
 
-    /// Where that is. With no data directory, nowhere.
+    /// Where that is. With no data directory, or no such memory, nowhere.
     pub fn memory(&self) -> PathBuf {
-        let name = |data: fs::Metadata| format!("/dev/shm/snowid.1.{}.{}", data.dev(), data.ino());
-        fs::metadata(self.data_dir())
-            .map(name)
-            .unwrap_or_default()
-            .into()
+        let find = |data: fs::Metadata| {
+            let stem = format!("/dev/shm/snowid.2.{}.{}.", data.dev(), data.ino());
+            let paths = fs::read_dir("/dev/shm").ok()?.flatten().map(|it| it.path());
+            paths
+                .into_iter()
+                .find(|it| it.to_string_lossy().starts_with(&stem))
+        };
+        (fs::metadata(self.data_dir()).ok().and_then(find)).unwrap_or_default()
     }
 
     /// The disk that the horizon file is on.
@@ -418,6 +435,17 @@ impl Server {
         self.write_setting("recovery_target_name", "");
     }
 
+    /// Runs `pg_upgrade` from the stopped `old` to this server, which has never been started.
+    pub fn upgrade_from(&self, old: &Self) {
+        let mut upgrade = self.client("pg_upgrade");
+        upgrade
+            .env_remove("PGHOST")
+            .env("PGBINOLD", std::env::var("SNOWID_BINDIR").unwrap())
+            .env("PGDATAOLD", old.data_dir())
+            .env("PGDATANEW", self.data_dir());
+        output(&mut upgrade);
+    }
+
     fn backup(&self, options: &[&str]) -> Self {
         let copy = Self::empty();
         let mut command = self.client("pg_basebackup");
@@ -434,6 +462,13 @@ impl Server {
     /// A stopped server made from a base backup, with this one's configuration and the true clock.
     pub fn base_backup(&self) -> Self {
         self.backup(&[])
+    }
+
+    /// A stopped server made by `cp -a` of this stopped one.
+    pub fn copy_of_files(&self) -> Self {
+        let (copy, mut cp) = (Self::empty(), as_server_user("cp"));
+        output(cp.arg("-a").args([self.data_dir(), copy.data_dir()]));
+        copy
     }
 
     /// As `base_backup`, but it will start as a standby of this server.

@@ -17,7 +17,7 @@ const LAYERS: &[&[&str]] = &[
     &["convert"],
     &["lease"],
     &["issue"],
-    &["settled"],
+    &["copies", "settled"],
     &["horizon"],
     &["shmem"],
     &["settings"],

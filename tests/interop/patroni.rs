@@ -74,14 +74,14 @@ struct Member {
 }
 
 impl Member {
-    fn new(node: i32) -> Self {
+    fn new(name: &str, node: i32) -> Self {
         let [own] = recipe::blocks("Patroni");
         let own = own.replace("node_id: 1", &format!("node_id: {node}"));
         let common = fs::read_to_string(source("patroni.yml")).unwrap();
         let dir = scratch_dir();
         fs::write(dir.path().join("patroni.yml"), common + &own).unwrap();
         Self {
-            name: format!("member{node}"),
+            name: name.into(),
             patroni: None,
             port: Port::claim(),
             api_port: Port::claim(),
@@ -149,9 +149,19 @@ impl Drop for Member {
 }
 
 #[test]
-fn keys_go_on_rising_through_a_failover_and_a_switchover_back() {
+fn members_with_a_number_each_fail_over_and_switch_back() {
+    fail_over_and_switch_back(2);
+}
+
+#[test]
+fn members_with_one_number_fail_over_and_switch_back_with_no_refused_insert() {
+    fail_over_and_switch_back(1);
+}
+
+/// The first member is node 1. Every insert must succeed at the first try.
+fn fail_over_and_switch_back(second_node: i32) {
     let cluster = Cluster::start();
-    let (mut first, mut second) = (Member::new(1), Member::new(2));
+    let (mut first, mut second) = (Member::new("first", 1), Member::new("second", second_node));
     first.start(&cluster);
     let mut db = wait_for("a leader", || first.as_primary());
     second.start(&cluster);
@@ -168,13 +178,30 @@ fn keys_go_on_rising_through_a_failover_and_a_switchover_back() {
     first.crash();
     let mut db = wait_for("the failover", || second.as_primary());
     let between = orders::place(&mut db);
-    orders::assert_stored(&mut db, 2, &between);
+    orders::assert_stored(
+        &mut db,
+        second_node,
+        &match second_node {
+            1 => format!("{before}\n{between}"),
+            _ => between.clone(),
+        },
+    );
     orders::assert_rose(&before, &between);
 
     first.start(&cluster);
     first.wait_for_rows(2 * orders::COUNT);
     let mut db = cluster.switch_over_to(&first);
     let after = orders::place(&mut db);
-    orders::assert_stored(&mut db, 1, &format!("{before}\n{after}"));
+    orders::assert_stored(
+        &mut db,
+        1,
+        &match second_node {
+            1 => format!("{before}\n{between}\n{after}"),
+            _ => format!("{before}\n{after}"),
+        },
+    );
     orders::assert_rose(&between, &after);
+    let mut standby = second.wait_for_rows(3 * orders::COUNT);
+    let shares = standby.one::<bool>("SELECT shares_number FROM snowflake_status");
+    assert_eq!(shares, second_node == 1);
 }

@@ -17,6 +17,8 @@ pub struct Record {
     pub unexplained: Vec<String>,
     /// For a life, the start of a lost history that later IDs need only differ from.
     pub written_off: BTreeMap<u32, Instant>,
+    /// IDs that a copy issued under this node's number.
+    pub twins: Vec<i64>,
     /// How many rows were there to be polled.
     pub polled: i64,
     /// Those that were not polled once, and how often they were.
@@ -40,6 +42,9 @@ pub fn all(records: &[Record]) -> Vec<String> {
             .filter(|it| (record.written_off.get(&it.life)).is_none_or(|&from| it.answered < from));
         broken.extend(groups(all, |it| it.life).flat_map(disorder));
         broken.extend(groups(lasting, |it| it.database).flat_map(disorder));
+        broken.extend(
+            (record.twins.iter()).map(|id| format!("Unique: a copy issued {id} as its source")),
+        );
         let mispolled = record.mispolled.iter();
         broken
             .extend(mispolled.map(|(id, times)| format!("Settled: {id} was polled {times} times")));

@@ -51,12 +51,13 @@ impl Arena for Fixed {
     }
 
     fn kinds(&self) -> usize {
-        LOCAL.len() + LOSSES.len() + 1
+        LOCAL.len() + LOSSES.len() + 2
     }
 
     fn strike(&mut self, kind: usize, random: &mut Rng) -> &'static str {
-        let promotion: Fault = ("promotion", promote);
-        let (name, cause) = *LOCAL.iter().chain(&LOSSES).nth(kind).unwrap_or(&promotion);
+        let copies: [Fault; 2] = [("promotion", promote), ("clone", clone)];
+        let mut faults = LOCAL.iter().chain(&LOSSES).chain(&copies);
+        let (name, cause) = *faults.nth(kind).unwrap();
         cause(&mut self.0[0], random);
         name
     }
@@ -126,6 +127,20 @@ pub fn promote(node: &mut Node, random: &mut Rng) {
     node.clock = clock;
 }
 
+/// A base backup is taken under load, and starts beside its source. It may restart, and is then cured.
+fn clone(node: &mut Node, random: &mut Rng) {
+    let mut copy = node.server.base_backup();
+    copy.set_clock(stepped(node.clock, random));
+    copy.start();
+    if random.bool() {
+        copy.crash();
+        copy.start();
+    }
+    node.expect_no_twin(&copy);
+    let cure = "SELECT snowflake_configure(node => 2); SELECT snowflake_node(snowflake_nextval())";
+    assert_eq!(copy.connect().text(cure), "\n2");
+}
+
 /// A clock that was fast is corrected after the base backup, and the history after the point is lost.
 fn recover(node: &mut Node, random: &mut Rng) {
     let mut backup = node.server.base_backup();
@@ -147,5 +162,9 @@ fn recover(node: &mut Node, random: &mut Rng) {
     random.choice([Server::stop, Server::crash]).unwrap()(&mut node.server);
     backup.set_clock(node.clock);
     backup.recover_to(&node.server, "point");
+    if !node.is_leased() {
+        node.expect_no_twin(&backup);
+        (backup.connect()).run("SELECT snowflake_configure(take_over => true)");
+    }
     node.fail_over_to(backup);
 }

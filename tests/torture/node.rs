@@ -103,6 +103,17 @@ impl Node {
         self.record.written_off.insert(life, Instant::now());
     }
 
+    /// Notes each ID that a copy of this node issues before it is cured.
+    pub fn expect_no_twin(&mut self, copy: &Server) {
+        for name in DATABASES {
+            let mut db = copy.connect_with(&format!("dbname={name}"));
+            let issued = db.query_one("SELECT snowflake_nextval()", &[]);
+            self.record
+                .twins
+                .extend(issued.map(|row| row.get::<_, i64>(0)));
+        }
+    }
+
     /// Sends the clients to a promoted standby or a recovered backup.
     pub fn fail_over_to(&mut self, server: Server) {
         let mut address = self.board.address.lock().unwrap();

@@ -3,6 +3,7 @@
 
 pub mod base32;
 pub mod bounds;
+pub mod copies;
 pub mod error;
 mod floor;
 pub mod generator;

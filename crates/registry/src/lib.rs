@@ -11,6 +11,7 @@ mod dial;
 mod libpq;
 mod postgres;
 mod redis;
+pub mod source;
 
 use snowid_core::lease::{
     BadAddress, Cause, Lease, LeaseRequest, Problem, RedisAddress, Release, has_password,

@@ -1,4 +1,4 @@
-//! The little of libpq that the Postgres registry needs, with a time limit on every step.
+//! The little of libpq that this crate needs, with a time limit on every step.
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
@@ -67,9 +67,14 @@ impl Connection {
             (c"client_encoding", "UTF8"),
             (c"password", password.unwrap_or_default()),
         ];
+        Self::with(&parameters, conninfo)
+    }
+
+    /// Connects with `parameters`, in which the first `dbname` is the connection string `conninfo`.
+    pub fn with(parameters: &[(&CStr, &str)], conninfo: &str) -> Result<Self, Problem> {
         let connection = Self {
             // SAFETY: see `with_parameters`.
-            raw: with_parameters(&parameters, |keywords, values| unsafe {
+            raw: with_parameters(parameters, |keywords, values| unsafe {
                 PQconnectdbParams(keywords, values, 1)
             }),
             conninfo: conninfo.to_owned(),
@@ -89,12 +94,11 @@ impl Connection {
     /// libpq gives no SQLSTATE here, only its words and how far it got with the last host.
     fn why_not_open(&self) -> Problem {
         let message = self.failure().message;
-        // SAFETY: see `raw`. The name is a C string.
-        let is_on =
-            |name: &CStr| unsafe { text(PQparameterStatus(self.raw, name.as_ptr())) } == "on";
         let cause = if message.contains("too many c") || message.contains("connection slots") {
             Cause::Crowded
-        } else if is_on(c"in_hot_standby") || is_on(c"default_transaction_read_only") {
+        } else if self.reports_on(c"in_hot_standby")
+            || self.reports_on(c"default_transaction_read_only")
+        {
             Cause::ReadOnly
         // SAFETY: see `raw`.
         } else if unsafe { PQconnectionUsedPassword(self.raw) } == 1 {
@@ -103,6 +107,18 @@ impl Connection {
             Cause::Unreachable
         };
         Problem::new(cause, message)
+    }
+
+    /// Whether the server has reported that the setting `name` is on.
+    pub fn reports_on(&self, name: &CStr) -> bool {
+        // SAFETY: see `raw`. The name is a C string.
+        unsafe { text(PQparameterStatus(self.raw, name.as_ptr())) == "on" }
+    }
+
+    /// The process that serves this connection.
+    pub fn backend_pid(&self) -> i32 {
+        // SAFETY: see `raw`.
+        unsafe { PQbackendPID(self.raw) }
     }
 
     /// Whether the server at the other end turns everyone away, as in a smart shutdown.
@@ -151,6 +167,19 @@ impl Connection {
         {
             return Err(self.failure());
         }
+        self.read_results()
+    }
+
+    /// The same for a command with no parameters, which a replication connection takes too.
+    pub fn command(&mut self, text: &str) -> Result<Vec<String>, Failure> {
+        // SAFETY: see `raw`. The string outlives the call.
+        match unsafe { PQsendQuery(self.raw, c_string(text).as_ptr()) } {
+            0 => Err(self.failure()),
+            _ => self.read_results(),
+        }
+    }
+
+    fn read_results(&mut self) -> Result<Vec<String>, Failure> {
         // The commit comes after the rows, and may fail or hang: read on to the end.
         let mut row = Vec::new();
         while let Some(result) = self.next_result()? {

@@ -26,6 +26,8 @@ const CALLS: &[(&str, &str)] = &[
     ("SELECT @.snowflake_node(@.snowflake_currval(), 'default')", "1"),
     ("SELECT pg_catalog.int8gt(@.snowflake_settled(), 0)", "t"),
     ("SELECT @.snowflake_advance(1)::pg_catalog.text", ""),
+    ("SELECT @.snowflake_configure(node => 1)::pg_catalog.text", ""),
+    ("SELECT @.snowflake_advance_all()", ""),
     ("SELECT @.snowflake_accept_clock()::pg_catalog.text", ""),
     ("SELECT is_called FROM @.snowflake_horizon", "t"),
     ("SELECT can_issue, node FROM @.snowflake_status", "t|1"),

@@ -1,6 +1,7 @@
 //! The errors of issuing and reading IDs, and the SQLSTATE, message, detail and hint of each.
 
 mod clock;
+mod copy;
 mod horizon;
 mod lease;
 mod mask;
@@ -12,6 +13,7 @@ mod server;
 pub use crate::layout::LayoutError;
 pub use crate::report::Report;
 pub use clock::{ClockError, Origin};
+pub use copy::{Birth, CopyError, NUMBERS_FILE, Rival};
 pub use horizon::{FILE_NAME, HorizonError};
 pub use lease::{BadAddress, LeaseError};
 pub use mask::{MAX_PREFIX_BYTES, MaskError, SECRET_BYTES};
@@ -53,6 +55,7 @@ macro_rules! errors {
 
 errors! {
     Clock(ClockError),
+    Copy(CopyError),
     Horizon(HorizonError),
     Layout(LayoutError),
     Lease(LeaseError),

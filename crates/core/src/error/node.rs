@@ -33,7 +33,7 @@ impl NodeError {
                 "55000",
                 "cannot issue an ID without a node number",
                 "Neither snowid.node_id nor snowid.registry is set. Each server needs a number of its own.",
-                "Choose a number that no other server has (0 to 31 in the default layout). As a superuser, with that for N, run: LOAD 'snowid'; ALTER SYSTEM SET snowid.node_id = N; SELECT pg_reload_conf();",
+                "Choose a number that no other server has (0 to 31 in the default layout). As a superuser, with that for N, run: SELECT snowflake_configure(node => N);",
             ),
             Self::Malformed(text) => Report::new(
                 "22023",

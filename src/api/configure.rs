@@ -1,0 +1,31 @@
+//! Giving a server its node number.
+
+use pgrx::pg_extern;
+use snowid_core::Layout;
+
+use crate::issue::{self, Configuration};
+use crate::pg::error::OrRaise;
+use crate::pg::rights;
+
+#[pg_extern]
+fn snowflake_configure(
+    node: Option<i32>,
+    layout: Option<&[u8]>,
+    take_over: Option<bool>,
+    on_copy: Option<&[u8]>,
+) {
+    rights::require_superuser().or_raise();
+    let configuration = Configuration {
+        node: node.map(i64::from),
+        layout: layout.map(|text| Layout::from_bytes(text).or_raise()),
+        take_over: take_over == Some(true),
+        on_copy: on_copy.map(|text| String::from_utf8_lossy(text).parse().or_raise()),
+    };
+    issue::configure(&configuration).or_raise();
+}
+
+/// Whatever keeps the number from being bound must not stop an install. The first ID reports it.
+#[pg_extern]
+fn snowflake_bind_number() {
+    _ = issue::bind_number();
+}

@@ -1,0 +1,51 @@
+//! What PostgreSQL shows of how a primary came to be.
+
+use std::fs;
+use std::path::Path;
+
+use pgrx::pg_sys;
+use snowid_core::error::Birth;
+
+/// What a timeline's history says when its recovery had no target. It is never translated.
+const NO_TARGET: &str = "no recovery target specified";
+
+/// The timeline that this primary writes.
+pub fn timeline() -> u32 {
+    // SAFETY: callers have seen that recovery is over, which is when both are valid.
+    unsafe {
+        #[cfg(feature = "pg14")]
+        return pg_sys::ThisTimeLineID;
+        #[cfg(not(feature = "pg14"))]
+        pg_sys::GetWALInsertionTimeLine()
+    }
+}
+
+/// How a directory came to be that found no file of its own. `earlier` is the timeline in the file
+/// that it did find.
+pub fn of_directory(earlier: Option<u32>) -> Birth {
+    match (earlier, timeline()) {
+        (Some(earlier), now) if earlier == now => Birth::Files,
+        // PostgreSQL gives a backup's label this name once it has started from it.
+        (None, 1) if Path::new("backup_label.old").exists() => Birth::Files,
+        (None, 1) => Birth::Original,
+        (_, now) => of_timeline(now),
+    }
+}
+
+fn of_timeline(timeline: u32) -> Birth {
+    let history = fs::read(format!("pg_wal/{timeline:08X}.history")).unwrap_or_default();
+    let history = String::from_utf8_lossy(&history);
+    let mut last_replayed = 0;
+    // SAFETY: any process with shared memory may ask. The timeline stays 0 if nothing was replayed.
+    let is_promoted = unsafe {
+        pg_sys::GetXLogReplayRecPtr(&mut last_replayed);
+        pg_sys::PromoteIsTriggered()
+    };
+    let began_in_this_run = last_replayed != 0 && last_replayed != timeline;
+    match history.trim_end().lines().last() {
+        Some(last) if !last.ends_with(NO_TARGET) => Birth::Target,
+        // After a restart the two look alike, and a failover must not need a person.
+        _ if began_in_this_run && !is_promoted => Birth::Archive,
+        _ => Birth::Promotion,
+    }
+}

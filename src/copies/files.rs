@@ -1,0 +1,77 @@
+//! The two files by which a data directory knows itself from a copy.
+//!
+//! `snowid_numbers` goes with every copy. The mark does not: base backups and `pg_rewind` leave out
+//! names that start with `pgsql_tmp`, and a copy of the mark has another birth time than it records.
+
+use std::fs::{self, File};
+use std::io::{self, ErrorKind, Write};
+use std::time::UNIX_EPOCH;
+
+use snowid_core::copies::Numbers;
+use snowid_core::error::{CopyError, NUMBERS_FILE};
+use snowid_core::{Error, Result};
+
+use crate::horizon::file::{replace, sync_directory};
+
+/// PostgreSQL cleans up no temporary files in `global`.
+const MARK: &str = "global/pgsql_tmp.snowid_mark";
+
+/// The numbers in the file, whoever wrote it.
+pub fn read_numbers() -> Result<Option<Numbers>> {
+    let parse = |bytes: Vec<u8>| Numbers::from_bytes(&bytes).ok_or(CopyError::Damaged.into());
+    read(NUMBERS_FILE)?.map(parse).transpose()
+}
+
+/// Whether it was this very data directory that wrote `numbers`.
+pub fn is_marked_for(numbers: &Numbers) -> Result<bool> {
+    let text = String::from_utf8_lossy(&read(MARK)?.unwrap_or_default()).into_owned();
+    let Some((directory, recorded)) = text.trim_end().split_once(' ') else {
+        return Ok(false);
+    };
+    // Some file systems have no birth time, which is no evidence.
+    let is_copied =
+        (recorded.parse::<u128>().ok().zip(birth_time())).is_some_and(|(then, now)| then != now);
+    Ok(directory.parse() == Ok(numbers.directory) && !is_copied)
+}
+
+/// Stores `numbers` durably, as this directory's.
+pub fn write(numbers: &Numbers) -> Result<()> {
+    // After a crash between the two, the old file is judged again.
+    if !is_marked_for(numbers)? {
+        write_mark(numbers.directory).map_err(error)?;
+    }
+    replace(NUMBERS_FILE, &numbers.to_bytes()).map_err(error)
+}
+
+fn write_mark(directory: u32) -> io::Result<()> {
+    // A new file, since an old one may have been hard-linked by a copy.
+    _ = fs::remove_file(MARK);
+    let mut file = File::create_new(MARK)?;
+    let born = birth_time();
+    write!(file, "{directory} ")?;
+    file.sync_all()?;
+    // Some file systems give the time of the last change in its place.
+    match born.filter(|_| born == birth_time()) {
+        Some(nanos) => writeln!(file, "{nanos}")?,
+        None => writeln!(file, "-")?,
+    }
+    file.sync_all()?;
+    sync_directory("global")
+}
+
+fn birth_time() -> Option<u128> {
+    let created = fs::metadata(MARK).ok()?.created().ok()?;
+    Some(created.duration_since(UNIX_EPOCH).ok()?.as_nanos())
+}
+
+fn read(path: &str) -> Result<Option<Vec<u8>>> {
+    match fs::read(path) {
+        Err(cause) if cause.kind() == ErrorKind::NotFound => Ok(None),
+        bytes => bytes.map(Some).map_err(error),
+    }
+}
+
+fn error(cause: io::Error) -> Error {
+    let (kind, cause) = (cause.kind(), cause.to_string());
+    CopyError::Io { kind, cause }.into()
+}
