@@ -11,24 +11,35 @@
 -- above every earlier one, whatever the clock does. A call whose sum is behind the clock raises the
 -- offset. Both are in the WAL before the commit of the transaction that drew the ID.
 --
+-- How a copy is known. snowflake_configure records the database's origin: OIDs that pg_upgrade and
+-- standbys keep, and that dumps and templates do not. It also puts a random number in the sequence
+-- anchor. Whatever overwrites the sequences overwrites that one too, and pg_dump does so first, since
+-- it goes by name. A call compares the anchor with a constant, which is null in a copy.
+--
 -- Rules for changing this file:
 -- - A function sets its search_path, has a RETURN body (which is bound when it is made), or
 --   qualifies every name and operator.
 -- - No right rests on a REVOKE, which a restore with --no-privileges would lose.
 -- - The PL/pgSQL functions that read IDs name nothing of ours, since they can outlive the schema's name.
+-- - A call that is under way during an upgrade runs its old body, so what that calls keeps its meaning.
+-- - The file has no question mark, and no colon straight before a word. Clients take those for parameters.
 
 DO $snowid$
 DECLARE
     -- BEGIN GENERATED version
-    version constant pg_catalog.text := '0.2.0';
+    version constant pg_catalog.text := '0.3.0';
     -- END GENERATED
     callers_path constant pg_catalog.text := pg_catalog.current_setting('search_path');
     home pg_catalog.name := pg_catalog.current_schema();
     -- The node number to go on as, if a superuser has asked to replace the extension.
     successor pg_catalog.text := pg_catalog.current_setting('snowid_plain.replace_extension_as_node', true);
     replaced record;
+    made record;
     keeper pg_catalog.name;
     is_new boolean;
+    -- The objects that were there before this run, whose rights are the owner's business.
+    earlier pg_catalog.oid[];
+    has_origin boolean;
     item pg_catalog.text;
 BEGIN
 PERFORM pg_catalog.set_config('search_path', 'pg_catalog, pg_temp', true);
@@ -59,7 +70,11 @@ ELSE
 END IF;
 
 SELECT pg_get_userbyid(nspowner) INTO keeper FROM pg_namespace WHERE nspname = 'snowid_plain';
-IF keeper IS NULL THEN
+IF keeper IS NULL AND EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+    RAISE feature_not_supported USING MESSAGE = 'cannot install the plain edition in a database that has Citus',
+        DETAIL = 'Citus would copy one node number to every node, and their IDs would repeat.',
+        HINT = 'Install the extension snowid on every node, and run CREATE EXTENSION snowid; on the coordinator.';
+ELSIF keeper IS NULL THEN
     CREATE SCHEMA snowid_plain;
 ELSIF keeper <> current_user THEN
     RAISE insufficient_privilege USING MESSAGE = format('schema snowid_plain belongs to role "%s"', keeper),
@@ -75,6 +90,10 @@ IF to_regprocedure('snowid_plain.version()') IS NOT NULL THEN
         RETURN;
     END IF;
 END IF;
+earlier := ARRAY(SELECT oid FROM pg_proc WHERE pronamespace = 'snowid_plain'::regnamespace OR starts_with(proname, 'snowflake_')
+                 UNION ALL SELECT oid FROM pg_class WHERE relnamespace = 'snowid_plain'::regnamespace OR starts_with(relname, 'snowflake_')
+                 UNION ALL SELECT 'snowid_plain'::regnamespace WHERE keeper IS NOT NULL);
+has_origin := to_regclass('snowid_plain.anchor') IS NOT NULL;
 EXECUTE format('CREATE OR REPLACE FUNCTION snowid_plain.version() RETURNS text STABLE PARALLEL SAFE RETURN %L', version);
 COMMENT ON FUNCTION snowid_plain.version IS 'the release of the plain edition';
 
@@ -82,7 +101,7 @@ CREATE OR REPLACE FUNCTION snowid_plain.exports(home name) RETURNS SETOF regproc
 LANGUAGE sql SET search_path = pg_catalog, pg_temp AS $$
     SELECT found FROM unnest(ARRAY[
         'nextval()', 'nextval(bigint, bigint)', 'id()', 'currval()', 'settled()',
-        'configure(integer, text)', 'advance(bigint)', 'accept_clock()',
+        'configure(integer, text, boolean, text)', 'advance(bigint)', 'advance_all()', 'accept_clock()',
         'decode(bigint)', 'decode(bigint, text)', 'timestamp(bigint)', 'timestamp(bigint, text)',
         'node(bigint)', 'node(bigint, text)', 'min_id(timestamptz)', 'min_id(timestamptz, text)',
         'encode(timestamptz, integer, integer, integer)', 'encode(timestamptz, integer, integer, integer, text)',
@@ -102,6 +121,7 @@ ELSIF home IS NULL OR home = 'snowid_plain' OR home LIKE 'pg!_%' ESCAPE '!' THEN
 ELSIF successor IS NULL THEN
     SELECT string_agg(name, ', ') INTO item FROM (
         SELECT snowid_plain.exports(home)::text
+        UNION ALL SELECT to_regprocedure(format('%I.snowflake_configure(integer, text)', home))::text
         UNION ALL SELECT to_regclass(format('%I.snowflake_%s', home, unnest('{horizon,status,layouts}'::text[])))::text
     ) AS taken (name);
     IF item IS NOT NULL THEN
@@ -129,6 +149,20 @@ IF to_regclass('snowid_plain.counter') IS NULL THEN
         node_bits integer, node_shift integer, worker_bits integer, worker_shift integer,
         sequence_bits integer, sequence_shift integer);
     COMMENT ON TYPE snowid_plain.layout IS 'internal: which bits of an ID mean what';
+END IF;
+
+IF NOT has_origin THEN
+    CREATE SEQUENCE snowid_plain.anchor MINVALUE 0;
+    COMMENT ON SEQUENCE snowid_plain.anchor IS 'internal: a random number, which changes if the sequences are overwritten';
+    -- These two are sequences because a refusal rolls back all else.
+    CREATE SEQUENCE snowid_plain.refused MINVALUE -9223372036854775808;
+    COMMENT ON SEQUENCE snowid_plain.refused IS 'internal: the date, in Unix seconds, of the last ID that was too far ahead to go above';
+    CREATE SEQUENCE snowid_plain.consent MINVALUE -9223372036854775808;
+    COMMENT ON SEQUENCE snowid_plain.consent IS 'internal: when that ID was accepted, in Unix seconds, or minus when it was refused';
+    CREATE TYPE snowid_plain.provenance AS (
+        database_oid oid, counter_oid oid, birthmark_oid oid, birthmark_xmin text, system_identifier bigint,
+        anchor bigint, source_node integer, takes_over boolean);
+    COMMENT ON TYPE snowid_plain.provenance IS 'internal: which database a node number was given to, and what a copy of it does';
 END IF;
 
 -- Layouts
@@ -185,8 +219,8 @@ BEGIN
         WHEN 'javascript' THEN 'epoch=1735689600000 tick=1ms node=4 worker=0 sequence=8 bits=53'
         -- END GENERATED
         ELSE replace(replace(spelled, ' =', '='), '= ', '=') END;
-    IF spelled !~ ('^epoch=-?[0-9]{1,15}(?:ms)? tick=[0-9]{1,8}ms node=[0-9]{1,2} worker=[0-9]{1,2} sequence=[0-9]{1,2}'
-                   '(?: bits=[0-9]{1,2})?(?: order=(?:node|worker|sequence)(?: node| worker| sequence){0,2})?$') THEN
+    IF spelled !~ ('^epoch=-{0,1}[0-9]{1,15}(ms){0,1} tick=[0-9]{1,8}ms node=[0-9]{1,2} worker=[0-9]{1,2} sequence=[0-9]{1,2}'
+                   '( bits=[0-9]{1,2}){0,1}( order=(node|worker|sequence)( node| worker| sequence){0,2}){0,1}$') THEN
         RAISE invalid_parameter_value USING MESSAGE = format('unknown layout "%s"', given), HINT = hint,
             DETAIL = 'It is neither a preset nor spelled out in full.';
     END IF;
@@ -233,7 +267,7 @@ BEGIN
         'epoch=', layout.epoch_ms, CASE WHEN layout.epoch_ms BETWEEN 10000000 AND 9999999999 THEN 'ms' END,
         ' tick=', layout.tick_ms, 'ms node=', layout.node_bits, ' worker=', layout.worker_bits, ' sequence=', layout.sequence_bits,
         ' bits=' || nullif(bits, 63)::text,
-        CASE WHEN array_to_string(words, '') !~ '^(?:node)?(?:worker)?(?:sequence)?$' THEN ' order=' || array_to_string(words, ',') END);
+        CASE WHEN array_to_string(words, '') !~ '^(node)*(worker)*(sequence)*$' THEN ' order=' || array_to_string(words, ',') END);
 END
 $$;
 COMMENT ON FUNCTION snowid_plain.parse IS 'internal: the layout that a text stands for';
@@ -287,6 +321,19 @@ BEGIN
 END
 $$;
 COMMENT ON FUNCTION snowid_plain.decode IS 'internal: the fields of an ID';
+
+CREATE OR REPLACE FUNCTION snowid_plain.least_id(layout snowid_plain.layout) RETURNS bigint
+IMMUTABLE STRICT PARALLEL SAFE
+RETURN least(1::bigint << 40, (3600000 / (layout).tick_ms) << least((layout).time_shift, 40));
+COMMENT ON FUNCTION snowid_plain.least_id IS 'internal: the least value that is an ID; those below it are serial keys, which have no time';
+
+CREATE OR REPLACE FUNCTION snowid_plain.unless_serial(id bigint, least_id bigint) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE STRICT PARALLEL SAFE AS $$
+BEGIN
+    RETURN CASE WHEN id OPERATOR(pg_catalog.>=) least_id OR id OPERATOR(pg_catalog.<) 0 THEN id END;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.unless_serial IS 'internal: null for a serial key, and any other value as it is';
 
 CREATE OR REPLACE FUNCTION snowid_plain.encode(
     created_at timestamptz, node integer, worker integer, sequence integer, layout snowid_plain.layout) RETURNS bigint
@@ -387,6 +434,124 @@ END
 $$;
 COMMENT ON FUNCTION snowid_plain.from_base32 IS 'internal: use snowflake_from_base32';
 
+-- Copies
+
+CREATE OR REPLACE FUNCTION snowid_plain.store_origin(origin snowid_plain.provenance) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    EXECUTE format('CREATE OR REPLACE FUNCTION snowid_plain.origin() RETURNS snowid_plain.provenance
+                    STABLE STRICT PARALLEL SAFE RETURN %L::snowid_plain.provenance', origin);
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.store_origin IS 'internal: records the origin, as a constant like the node number';
+
+IF NOT has_origin THEN
+    PERFORM snowid_plain.store_origin(ROW(NULL, NULL, NULL, NULL, NULL, NULL, NULL, false));
+END IF;
+COMMENT ON FUNCTION snowid_plain.origin IS 'internal: the database that the node number was given to; its anchor is null until then';
+
+CREATE OR REPLACE FUNCTION snowid_plain.moved_here(origin snowid_plain.provenance) RETURNS snowid_plain.provenance
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    origin.database_oid := (SELECT oid FROM pg_database WHERE datname = current_database());
+    origin.counter_oid := to_regclass('snowid_plain.counter');
+    origin.birthmark_oid := to_regtype('snowid_plain.birthmark');
+    origin.birthmark_xmin := (SELECT xmin FROM pg_type WHERE oid = origin.birthmark_oid);
+    origin.system_identifier := NULL;
+    IF has_function_privilege('pg_control_system()', 'EXECUTE') THEN
+        origin.system_identifier := (pg_control_system()).system_identifier;
+    END IF;
+    RETURN origin;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.moved_here IS 'internal: an origin, with the identifiers that this database has now';
+
+CREATE OR REPLACE FUNCTION snowid_plain.sign_of_copy(origin snowid_plain.provenance) RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    here constant snowid_plain.provenance := snowid_plain.moved_here(origin);
+BEGIN
+    RETURN CASE
+        WHEN origin.anchor IS NULL THEN NULL
+        WHEN (here.counter_oid, here.birthmark_oid) IS DISTINCT FROM (origin.counter_oid, origin.birthmark_oid)
+            THEN 'The objects in schema snowid_plain have new OIDs, so they were restored from a dump or copied with the schema.'
+        WHEN here.database_oid <> origin.database_oid
+            THEN 'The database has a new OID, so it was made from a template.'
+        -- pg_upgrade changes the identifier too, but it writes the catalog anew.
+        WHEN here.system_identifier <> origin.system_identifier AND here.birthmark_xmin = origin.birthmark_xmin
+            THEN 'The server has its source''s files and a new system identifier, as after pg_createsubscriber.' END;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.sign_of_copy IS 'internal: what shows that this database is a copy of its origin, or null';
+
+-- IMMUTABLE, so that a connection works it out once. The answer changes only with the origin, and a new origin voids all plans.
+CREATE OR REPLACE FUNCTION snowid_plain.due_anchor(origin snowid_plain.provenance) RETURNS bigint
+LANGUAGE plpgsql IMMUTABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    IF snowid_plain.sign_of_copy(origin) IS NULL THEN
+        RETURN origin.anchor;
+    ELSIF origin.takes_over THEN
+        RETURN hashtextextended(snowid_plain.moved_here(origin)::text, 0) & 9223372036854775807;
+    END IF;
+    RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.due_anchor IS 'internal: what the anchor must be for this database to issue, or null if it may not';
+
+CREATE OR REPLACE FUNCTION snowid_plain.is_anchored() RETURNS boolean VOLATILE
+RETURN pg_sequence_last_value('snowid_plain.anchor') = snowid_plain.due_anchor(snowid_plain.origin());
+COMMENT ON FUNCTION snowid_plain.is_anchored IS 'internal: true if the node number and the sequences are this database''s own';
+
+CREATE OR REPLACE FUNCTION snowid_plain.is_overwritten() RETURNS boolean VOLATILE
+RETURN (snowid_plain.origin()).anchor IS NOT NULL AND snowid_plain.is_anchored() IS NOT TRUE
+    AND pg_sequence_last_value('snowid_plain.anchor') IS DISTINCT FROM (snowid_plain.origin()).anchor;
+COMMENT ON FUNCTION snowid_plain.is_overwritten IS 'internal: whether the sequences may be below IDs that this database or its source issued';
+
+CREATE OR REPLACE FUNCTION snowid_plain.check_origin(due_anchor bigint) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    origin constant snowid_plain.provenance := snowid_plain.origin();
+BEGIN
+    IF origin.anchor IS NULL THEN
+        RETURN;
+    ELSIF due_anchor IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = format('cannot issue IDs as node %s in a copy of the database that has that number', snowid_plain.node()),
+            DETAIL = snowid_plain.sign_of_copy(origin),
+            HINT = 'As the database''s owner, give it a number of its own with SELECT snowflake_configure(node => N); '
+                'or, if the source is gone for good, run SELECT snowflake_configure(take_over => true);';
+    ELSIF pg_sequence_last_value('snowid_plain.anchor') IS DISTINCT FROM due_anchor AND NOT origin.takes_over THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'cannot issue IDs from sequences that were overwritten',
+            DETAIL = 'The sequences in schema snowid_plain were restarted, or set from another database, so they may be below earlier IDs.',
+            HINT = 'When all rows are loaded, run SELECT snowflake_advance_all(); as the database''s owner.';
+    END IF;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.check_origin IS 'internal: refuses a copy, and sequences that were overwritten, unless on_copy is take_over';
+
+CREATE OR REPLACE FUNCTION snowid_plain.keeper() RETURNS name
+LANGUAGE sql STABLE SET search_path = pg_catalog, pg_temp
+RETURN (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'snowid_plain');
+COMMENT ON FUNCTION snowid_plain.keeper IS 'internal: the role that owns the plain edition';
+
+CREATE OR REPLACE FUNCTION snowid_plain.bind(origin snowid_plain.provenance) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    -- A restore makes types before sequences. This type is younger than the counter, so no restore can repeat both OIDs.
+    IF to_regtype('snowid_plain.birthmark') IS NOT NULL THEN
+        DROP DOMAIN snowid_plain.birthmark;
+    END IF;
+    CREATE DOMAIN snowid_plain.birthmark AS boolean;
+    COMMENT ON DOMAIN snowid_plain.birthmark IS 'internal: its OID tells this database from a restored dump of it';
+    EXECUTE format('ALTER DOMAIN snowid_plain.birthmark OWNER TO %I', snowid_plain.keeper());
+    -- After ALTER SEQUENCE, a rollback undoes setval too.
+    ALTER SEQUENCE snowid_plain.anchor RESTART;
+    origin.anchor := setval('snowid_plain.anchor', uuid_hash_extended(gen_random_uuid(), 0) & 9223372036854775807);
+    PERFORM snowid_plain.store_origin(snowid_plain.moved_here(origin));
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.bind IS 'internal: makes this database the origin, and the sequences its own';
+
 -- Sums. These are inlined into snowflake_nextval, where each operator that is left costs.
 
 CREATE OR REPLACE FUNCTION snowid_plain.low_bits(layout snowid_plain.layout) RETURNS integer
@@ -414,9 +579,57 @@ RETURN snowid_plain.fits(sum, layout) AND date_part('epoch', clock_timestamp())
       + ((layout).epoch_ms + greatest(ms, (layout).tick_ms))::float8 / 1000;
 COMMENT ON FUNCTION snowid_plain.is_recent IS 'internal: whether a sum fits the layout, and is dated less than a tick or this many milliseconds ago';
 
+-- Raising the offset in every millisecond would cost a busy database as much as all the rest, so a sum may lag by 10 ms.
+-- The planner drops each test that is on the layout alone. Past the end of a layout of 63 bits, id_of overflows and fails.
+CREATE OR REPLACE FUNCTION snowid_plain.is_usual(seen bigint, sum bigint, layout snowid_plain.layout) RETURNS boolean VOLATILE
+RETURN ((layout).last_tick = 9223372036854775807 >> (layout).time_shift OR snowid_plain.fits(sum, layout))
+    AND CASE WHEN (layout).tick_ms = 1
+        THEN clock_timestamp() < to_timestamp(
+            sum::float8 * (0.001::float8 / (1::bigint << snowid_plain.low_bits(layout))) + ((layout).epoch_ms + 9)::float8 / 1000)
+        ELSE snowid_plain.is_recent(sum, 10, layout) END
+    AND seen = pg_sequence_last_value('snowid_plain.offset') AND snowid_plain.is_anchored();
+COMMENT ON FUNCTION snowid_plain.is_usual IS 'internal: true if a sum is recent, and was drawn under the offset that was seen, in the original database';
+
+CREATE OR REPLACE FUNCTION snowid_plain.tick_start(sum bigint, layout snowid_plain.layout) RETURNS bigint
+IMMUTABLE PARALLEL SAFE RETURN sum & (-1::bigint << snowid_plain.low_bits(layout));
+COMMENT ON FUNCTION snowid_plain.tick_start IS 'internal: the first sum in the tick of a sum';
+
+CREATE OR REPLACE FUNCTION snowid_plain.can_route(shard_key bigint, shards bigint, layout snowid_plain.layout) RETURNS boolean
+IMMUTABLE PARALLEL SAFE
+RETURN shards BETWEEN 1 AND 1::bigint << (layout).sequence_bits AND shard_key >= 0 AND (layout).sequence_shift = 0;
+COMMENT ON FUNCTION snowid_plain.can_route IS 'internal: whether the layout has IDs for this shard';
+
+CREATE OR REPLACE FUNCTION snowid_plain.is_on_shard(sum bigint, shard_key bigint, shards bigint) RETURNS boolean STABLE
+RETURN snowid_plain.id_of(sum, snowid_plain.node(), snowid_plain.in_force()) % shards = shard_key % shards;
+COMMENT ON FUNCTION snowid_plain.is_on_shard IS 'internal: whether the ID of a sum goes to this shard';
+
+-- lastval() reads the sequence that nextval was last called on. Without the nextval here it would give the counter.
+CREATE OR REPLACE FUNCTION snowid_plain.hand_out(id bigint) RETURNS bigint VOLATILE
+RETURN setval('snowid_plain.issued', id, nextval('snowid_plain.issued') IS NOT NULL);
+COMMENT ON FUNCTION snowid_plain.hand_out IS 'internal: makes an ID the connection''s last, and returns it';
+
+-- Raising the offset
+
+CREATE OR REPLACE FUNCTION snowid_plain.restarted_sum() RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT o.last_value + c.last_value FROM snowid_plain.offset o, snowid_plain.counter c WHERE o.is_called OR o.last_value > 0);
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.restarted_sum IS 'internal: the sum after ALTER SEQUENCE ... RESTART WITH, which pg_sequence_last_value does not show';
+
 CREATE OR REPLACE FUNCTION snowid_plain.last_sum() RETURNS bigint VOLATILE
-RETURN pg_sequence_last_value('snowid_plain.offset') + coalesce(pg_sequence_last_value('snowid_plain.counter'), 0);
+RETURN coalesce(pg_sequence_last_value('snowid_plain.offset') + pg_sequence_last_value('snowid_plain.counter'), snowid_plain.restarted_sum());
 COMMENT ON FUNCTION snowid_plain.last_sum IS 'internal: a sum that none issued is above, or null before the first ID';
+
+CREATE OR REPLACE FUNCTION snowid_plain.horizon_writers() RETURNS text
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN (SELECT string_agg(DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END, ', ')
+            FROM pg_class, aclexplode(relacl) WHERE oid = snowid_plain.horizon() AND grantee <> relowner AND privilege_type = 'UPDATE');
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.horizon_writers IS 'internal: the roles besides the owner that may set snowflake_horizon, or null';
 
 CREATE OR REPLACE FUNCTION snowid_plain.first_tick(above bigint, is_accepted boolean) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -424,22 +637,37 @@ DECLARE
     -- First: it waits for a snowflake_configure that is under way, and takes in what that changed.
     sum constant bigint := snowid_plain.last_sum();
     layout constant snowid_plain.layout := snowid_plain.in_force();
-    tick constant bigint := greatest(snowid_plain.clock_tick(layout), sum >> snowid_plain.low_bits(layout));
+    -- After RESTART WITH, it is not known how much of the sum's tick is used.
+    tick constant bigint := greatest(snowid_plain.clock_tick(layout),
+        (sum >> snowid_plain.low_bits(layout)) + (pg_sequence_last_value('snowid_plain.offset') IS NULL)::integer);
+    a_day_on constant bigint := tick + 86400000 / layout.tick_ms;
+    least_tick constant bigint := ((snowid_plain.least_id(layout) - 1) >> layout.time_shift) + 1;
+    -- What a dump of the extension brought.
+    restored constant bigint := pg_sequence_last_value(snowid_plain.horizon());
 BEGIN
     IF snowid_plain.node() IS NULL THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'cannot issue an ID without a node number',
             DETAIL = 'Each database that writes to the same tables needs a number of its own.',
             HINT = 'As the database''s owner, run SELECT snowflake_configure(node => N); with a number that no other has.';
     END IF;
-    -- What a dump of the extension brought. Later it counts for nothing, so a grant cannot move ID time.
-    IF sum IS NULL THEN
-        above := greatest(above, pg_sequence_last_value(snowid_plain.horizon()));
+    -- A grant must neither move ID time nor stop a database that is issuing.
+    IF restored >> layout.time_shift >= tick AND restored > coalesce(above, -1) THEN
+        IF snowid_plain.horizon_writers() IS NULL THEN
+            IF sum IS NULL OR restored >> layout.time_shift < least(a_day_on, layout.last_tick) THEN
+                above := restored;
+            END IF;
+        ELSIF sum IS NULL THEN
+            RAISE object_not_in_prerequisite_state USING MESSAGE = 'cannot trust the sequence snowflake_horizon',
+                DETAIL = format('Its value is ahead of the clock, and it can be set by %s.', snowid_plain.horizon_writers()),
+                HINT = format('As the owner, run SELECT snowflake_advance(%s); if a restore set it, or else ALTER SEQUENCE %s RESTART;',
+                              restored, snowid_plain.horizon());
+        END IF;
     END IF;
     IF tick < 0 THEN
         RAISE datetime_field_overflow USING MESSAGE = 'cannot issue an ID before the layout''s epoch',
             DETAIL = format('The time is %s, and the layout is "%s".', clock_timestamp(), layout.definition),
             HINT = 'Correct the clock, or the layout with snowflake_configure.';
-    ELSIF tick > layout.last_tick THEN
+    ELSIF greatest(tick, least_tick) > layout.last_tick THEN
         RAISE sequence_generator_limit_exceeded USING MESSAGE = 'cannot issue an ID after the layout''s last tick',
             DETAIL = format('The time is %s, and the layout is "%s".', clock_timestamp(), layout.definition),
             HINT = 'Correct the clock, or give the layout more bits for time with snowflake_configure.';
@@ -447,15 +675,30 @@ BEGIN
         RAISE numeric_value_out_of_range USING MESSAGE = format('cannot go above ID %s', above),
             DETAIL = format('The layout "%s" has no greater ID.', layout.definition),
             HINT = 'Give snowflake_configure the layout that made that ID, or start afresh as the manual of the plain edition says.';
-    ELSIF above >> layout.time_shift > tick + 86400000 / layout.tick_ms AND NOT is_accepted THEN
+    ELSIF above >> layout.time_shift > a_day_on AND NOT is_accepted THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = format('could not go above ID %s', above),
             DETAIL = format('In layout "%s" it is dated over a day ahead.', layout.definition),
-            HINT = 'Check the clock and the layout. To date new IDs that far ahead, for good, run SELECT snowflake_accept_clock(); and try again.';
+            HINT = 'Check the clock and the layout. To date new IDs that far ahead, for good, '
+                'run SELECT snowflake_accept_clock(); within ten minutes, and try again.';
     END IF;
-    RETURN greatest(tick, (above >> layout.time_shift) + 1);
+    RETURN greatest(tick, least_tick, (above >> layout.time_shift) + 1);
 END
 $$;
 COMMENT ON FUNCTION snowid_plain.first_tick IS 'internal: the least tick for a new ID that must be above a given one, or the reason why there is none';
+
+-- The caller has the turn, so ticks begin one at a time: at the clock's speed, or at half of it while they are ahead.
+CREATE OR REPLACE FUNCTION snowid_plain.wait_for_tick(tick bigint, layout snowid_plain.layout) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    began constant float8 := date_part('epoch', clock_timestamp()) * 1000;
+    ends constant float8 := least(layout.epoch_ms + tick::float8 * layout.tick_ms, began + 2 * layout.tick_ms);
+BEGIN
+    -- If the clock stepped back by an hour during pg_sleep, that would sleep for the hour.
+    WHILE date_part('epoch', clock_timestamp()) * 1000 BETWEEN began AND ends LOOP
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.wait_for_tick IS 'internal: waits until the clock is in a tick, but for two ticks at most';
 
 CREATE OR REPLACE FUNCTION snowid_plain.claim(
     shard_key bigint = 0, shards bigint = 1, above bigint = NULL, is_accepted boolean = false, waits boolean = true) RETURNS bigint
@@ -464,6 +707,7 @@ DECLARE
     -- This locks the offset before the turn, in the order that snowflake_configure does.
     seen bigint := pg_sequence_last_value('snowid_plain.offset');
     layout constant snowid_plain.layout := snowid_plain.in_force();
+    low_bits constant integer := snowid_plain.low_bits(layout);
     sequence_mask constant bigint := ~(-1::bigint << layout.sequence_bits);
     slack bigint := 1;
     least_sum bigint;
@@ -478,7 +722,7 @@ BEGIN
         ELSE
             LOCK snowid_plain.turn IN SHARE UPDATE EXCLUSIVE MODE NOWAIT;
         END IF;
-        least_sum := snowid_plain.first_tick(above, is_accepted) << snowid_plain.low_bits(layout);
+        least_sum := snowid_plain.first_tick(above, is_accepted) << low_bits;
         LOOP
             seen := pg_sequence_last_value('snowid_plain.offset');
             drawn := nextval('snowid_plain.counter');
@@ -494,6 +738,10 @@ BEGIN
                 -- A carry out of the sequence field can change the remainder, so stop there and look again.
                 sum := least(sum + (shard_key % shards - id % shards + shards) % shards, (sum | sequence_mask) + 1);
             END LOOP;
+            -- The last draw below takes the number after the sum.
+            IF (sum + 1) >> low_bits > greatest((seen + drawn - 1) >> low_bits, snowid_plain.clock_tick(layout)) THEN
+                PERFORM snowid_plain.wait_for_tick((sum + 1) >> low_bits, layout);
+            END IF;
             -- Draws under the new offset come after ours, so they are above the sum. Those under the old
             -- one come before the next draw. If that has not passed the sum, no other call can have it.
             PERFORM setval('snowid_plain.offset', sum - drawn);
@@ -519,16 +767,78 @@ END
 $$;
 COMMENT ON FUNCTION snowid_plain.claim IS 'internal: raises the offset to the clock, over an ID or to a shard, and returns a new ID; null if it would have to wait and may not';
 
+CREATE OR REPLACE FUNCTION snowid_plain.finish_call(seen bigint, first_sum bigint, sum bigint, shard_key bigint, shards bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    layout constant snowid_plain.layout := snowid_plain.in_force();
+    low_bits constant integer := snowid_plain.low_bits(layout);
+    due_anchor constant bigint := snowid_plain.due_anchor(snowid_plain.origin());
+    can_serve boolean;
+    id bigint;
+BEGIN
+    LOOP
+        IF (pg_sequence_last_value('snowid_plain.anchor') = due_anchor) IS NOT TRUE THEN
+            PERFORM snowid_plain.check_origin(due_anchor), snowid_plain.first_tick(NULL, false);
+            -- Neither has refused, so on_copy is take_over.
+            PERFORM snowid_plain.go_above_keys(needs_all => false), setval('snowid_plain.anchor', due_anchor);
+        ELSE
+            -- The call whose draws begin a tick waits for it.
+            IF first_sum <= snowid_plain.tick_start(sum, layout) AND sum >> low_bits > snowid_plain.clock_tick(layout) THEN
+                -- This block always rolls back, to free the lock.
+                BEGIN
+                    LOCK snowid_plain.turn IN SHARE UPDATE EXCLUSIVE MODE;
+                    PERFORM snowid_plain.wait_for_tick(sum >> low_bits, layout);
+                    RAISE SQLSTATE 'SF000';
+                EXCEPTION WHEN SQLSTATE 'SF000' THEN
+                    NULL;
+                END;
+            END IF;
+            -- If all waited for the turn, the queue would never end. So a sum may lag by 100 ms while another call has the turn.
+            can_serve := (snowid_plain.is_recent(sum, 100, layout) AND snowid_plain.is_on_shard(sum, shard_key, shards)) IS TRUE;
+            id := CASE WHEN NOT (can_serve AND snowid_plain.is_recent(sum, 9, layout))
+                THEN snowid_plain.claim(shard_key, shards, waits => NOT can_serve) END;
+            IF id IS NULL AND seen = pg_sequence_last_value('snowid_plain.offset') THEN
+                id := snowid_plain.id_of(sum, snowid_plain.node(), layout);
+            END IF;
+            IF id IS NOT NULL AND pg_sequence_last_value('snowid_plain.anchor') = due_anchor THEN
+                RETURN id;
+            END IF;
+        END IF;
+        seen := pg_sequence_last_value('snowid_plain.offset');
+        first_sum := seen + nextval('snowid_plain.counter');
+        sum := first_sum;
+    END LOOP;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.finish_call IS 'internal: the ID for a call whose draws were not usual, or the reason why there is none';
+
+CREATE OR REPLACE FUNCTION snowid_plain.refuse_route(shard_key bigint, shards bigint) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    layout constant snowid_plain.layout := snowid_plain.in_force();
+BEGIN
+    IF shards NOT BETWEEN 1 AND 1::bigint << layout.sequence_bits THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('cannot route an ID among %s shards', shards),
+            DETAIL = format('The layout''s sequence field allows 1 to %s shards.', 1::bigint << layout.sequence_bits),
+            HINT = 'Pass the number of shards as the second argument.';
+    ELSIF shard_key < 0 THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('cannot route an ID by the negative shard key %s', shard_key),
+            HINT = 'Pass the number of the shard that the row goes to.';
+    END IF;
+    RAISE feature_not_supported USING MESSAGE = format('cannot route an ID in layout "%s"', layout.definition),
+        HINT = 'Use a layout whose lowest field is the sequence.';
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.refuse_route IS 'internal: says why the layout has no IDs for this shard';
+
 -- Steering
 
 CREATE OR REPLACE FUNCTION snowid_plain.check_owner(action text) RETURNS void
 LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    keeper constant name := (SELECT pg_get_userbyid(nspowner) FROM pg_namespace WHERE nspname = 'snowid_plain');
 BEGIN
-    IF NOT pg_has_role(keeper, 'USAGE') THEN
+    IF NOT pg_has_role(snowid_plain.keeper(), 'USAGE') THEN
         RAISE insufficient_privilege USING MESSAGE = format('permission denied for function %s', action),
-            DETAIL = 'In the plain edition it is for the owner alone.', HINT = format('Call it as role "%s".', keeper);
+            DETAIL = 'In the plain edition it is for the owner alone.', HINT = format('Call it as role "%s".', snowid_plain.keeper());
     END IF;
 END
 $$;
@@ -536,23 +846,115 @@ COMMENT ON FUNCTION snowid_plain.check_owner IS 'internal: refuses a caller that
 
 CREATE OR REPLACE FUNCTION snowid_plain.advance(id bigint) RETURNS void
 LANGUAGE plpgsql STRICT SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    layout constant snowid_plain.layout := snowid_plain.in_force();
+    clock constant bigint := floor(date_part('epoch', clock_timestamp()));
+    dated constant float8 := (layout.epoch_ms + (id >> layout.time_shift)::float8 * layout.tick_ms) / 1000;
+    is_accepted boolean;
 BEGIN
     PERFORM snowid_plain.check_owner('snowflake_advance');
-    PERFORM snowid_plain.claim(above => id, is_accepted => coalesce(current_setting('snowid_plain.accepted', true) = 'on', false));
-    PERFORM set_config('snowid_plain.accepted', '', false);
+    -- The second try may bring an ID that is newer by as long as the refusal and the consent last.
+    is_accepted := clock - pg_sequence_last_value('snowid_plain.consent') BETWEEN 0 AND 600
+        AND dated <= pg_sequence_last_value('snowid_plain.refused') + 1200;
+    BEGIN
+        PERFORM snowid_plain.claim(above => id, is_accepted => is_accepted IS TRUE);
+    EXCEPTION WHEN object_not_in_prerequisite_state THEN
+        PERFORM setval('snowid_plain.consent', -clock), setval('snowid_plain.refused', least(dated, 1e18)::bigint);
+        RAISE;
+    END;
 END
 $$;
 COMMENT ON FUNCTION snowid_plain.advance IS 'internal: use snowflake_advance';
 
 CREATE OR REPLACE FUNCTION snowid_plain.accept_clock() RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    clock constant bigint := floor(date_part('epoch', clock_timestamp()));
 BEGIN
     PERFORM snowid_plain.check_owner('snowflake_accept_clock');
-    PERFORM snowid_plain.claim(above => pg_sequence_last_value(snowid_plain.horizon()), is_accepted => true);
-    PERFORM set_config('snowid_plain.accepted', 'on', false);
+    IF snowid_plain.horizon_writers() IS NULL THEN
+        PERFORM snowid_plain.claim(above => pg_sequence_last_value(snowid_plain.horizon()), is_accepted => true);
+    ELSIF pg_sequence_last_value(snowid_plain.horizon()) > snowid_plain.claim() THEN
+        RAISE WARNING USING MESSAGE = 'did not go above the sequence snowflake_horizon',
+            DETAIL = format('It can be set by %s.', snowid_plain.horizon_writers()),
+            HINT = format('If a restore set it, run SELECT snowflake_advance(%s);', pg_sequence_last_value(snowid_plain.horizon()));
+    END IF;
+    IF clock + pg_sequence_last_value('snowid_plain.consent') BETWEEN 0 AND 600 THEN
+        PERFORM setval('snowid_plain.consent', clock);
+    END IF;
 END
 $$;
 COMMENT ON FUNCTION snowid_plain.accept_clock IS 'internal: use snowflake_accept_clock';
+
+CREATE OR REPLACE FUNCTION snowid_plain.key_columns() RETURNS TABLE (relation regclass, is_partitioned boolean, key name)
+LANGUAGE plpgsql STABLE SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    RETURN QUERY WITH keyed AS (
+        SELECT c.oid, relkind, relispartition, attname
+        FROM pg_class c JOIN pg_attribute a ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid
+        LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
+        WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typcategory = 'N'
+          -- A column with no default of its own has its domain's.
+          AND (coalesce(d.tableoid, t.tableoid), coalesce(d.oid, t.oid)) IN (
+              SELECT classid, objid FROM pg_depend JOIN pg_proc p ON (p.tableoid, p.oid) = (refclassid, refobjid)
+              WHERE proname IN ('snowflake_nextval', 'snowflake_id'))
+          -- What a default makes of an ID, such as a mask, is no ID.
+          AND coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0))
+              ~ '^[(]*(("[^"]*")+|[^"(.]+)[.]snowflake_(id[(][)]|nextval[(].*[)])([)]::[^ ]+)*$')
+    SELECT oid::regclass, relkind = 'p', attname FROM keyed AS k
+    WHERE NOT (relispartition AND EXISTS (
+        SELECT FROM pg_inherits JOIN keyed AS parent ON parent.oid = inhparent WHERE inhrelid = k.oid AND parent.attname = k.attname));
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.key_columns IS 'internal: the columns whose default is a new ID';
+
+CREATE OR REPLACE FUNCTION snowid_plain.go_above_keys(needs_all boolean) RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
+DECLARE
+    target record;
+    key bigint;
+    keys bigint[] := '{}';
+    places text[] := '{}';
+    detail text;
+    hint text;
+BEGIN
+    FOR target IN SELECT * FROM snowid_plain.key_columns() LOOP
+        BEGIN
+            EXECUTE format('SELECT max(%1$I) FROM %2$s %3$s WHERE %1$I <= 9223372036854775807',
+                           target.key, CASE WHEN NOT target.is_partitioned THEN 'ONLY' END, target.relation) INTO key;
+            keys := keys || key;
+            places := places || format('%s.%I', target.relation, target.key);
+        EXCEPTION WHEN insufficient_privilege THEN
+            CONTINUE WHEN pg_relation_size(target.relation) = 0
+                AND NOT EXISTS (SELECT FROM pg_partition_tree(target.relation) WHERE pg_relation_size(relid) > 0);
+            hint := 'Run SELECT snowflake_advance_all(); as a role that can read every row of it. '
+                'GRANT SELECT or ALTER TABLE ... NO FORCE ROW LEVEL SECURITY can allow that.';
+            IF needs_all THEN
+                RAISE insufficient_privilege USING MESSAGE = format('could not read the keys of table %s', target.relation),
+                    DETAIL = format('The error was: %s.', SQLERRM), HINT = hint;
+            END IF;
+            RAISE WARNING USING MESSAGE = format('did not read the keys of table %s', target.relation),
+                DETAIL = format('The error was: %s.', SQLERRM), HINT = hint;
+        END;
+    END LOOP;
+    FOR target IN SELECT * FROM unnest(keys, places) AS found (id, place) WHERE id IS NOT NULL ORDER BY id DESC LOOP
+        BEGIN
+            PERFORM snowid_plain.advance(target.id);
+            RETURN target.id;
+        EXCEPTION WHEN object_not_in_prerequisite_state OR numeric_value_out_of_range THEN
+            GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
+            detail := format('%s The key is in %s.', detail, target.place);
+            IF needs_all THEN
+                RAISE USING ERRCODE = SQLSTATE, MESSAGE = SQLERRM, DETAIL = detail, HINT = hint;
+            END IF;
+            RAISE WARNING USING MESSAGE = SQLERRM, DETAIL = detail,
+                HINT = 'If it is an ID, run SELECT snowflake_advance_all(); which says how to go above it.';
+        END;
+    END LOOP;
+    RETURN NULL;
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.go_above_keys IS 'internal: goes above the greatest key, and returns it; unless it needs all, it passes over a column that stops it';
 
 CREATE OR REPLACE FUNCTION snowid_plain.stop_issuing() RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
@@ -564,39 +966,103 @@ END
 $$;
 COMMENT ON FUNCTION snowid_plain.stop_issuing IS 'internal: keeps others from issuing until the commit, and returns an ID that none issued is above';
 
-CREATE OR REPLACE FUNCTION snowid_plain.configure(node integer, given text) RETURNS void
+CREATE OR REPLACE FUNCTION snowid_plain.check_number(node integer, layout snowid_plain.layout) RETURNS void
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
-DECLARE
-    layout snowid_plain.layout := snowid_plain.parse(given);
-    bound bigint;
 BEGIN
-    PERFORM snowid_plain.check_owner('snowflake_configure');
-    IF node = snowid_plain.node() AND (given IS NULL OR layout = snowid_plain.in_force()) THEN
-        RETURN;
-    END IF;
-    bound := snowid_plain.stop_issuing();
-    layout := coalesce(layout, snowid_plain.in_force());
-    IF node IS NULL THEN
-        RAISE null_value_not_allowed USING MESSAGE = 'the node number is null',
-            HINT = 'Give a number that no other database has that writes to the same tables.';
-    ELSIF node >> layout.node_bits <> 0 THEN
+    IF node >> layout.node_bits <> 0 THEN
         RAISE numeric_value_out_of_range USING MESSAGE = format('node %s does not fit the layout', node),
             DETAIL = format('In layout "%s", node is from 0 to %s.', layout.definition, ~(-1 << layout.node_bits)),
             HINT = 'Use a number in that range, or a layout with more bits for node.';
     ELSIF layout.tick_ms > 1000 OR layout.sequence_bits = 0 THEN
         RAISE invalid_parameter_value USING MESSAGE = format('cannot issue IDs in layout "%s"', layout.definition),
             HINT = 'Use a tick of at most 1000 ms, and give sequence at least one bit.';
+    ELSIF node IS DISTINCT FROM snowid_plain.node() AND EXISTS (SELECT FROM pg_extension WHERE extname = 'citus') THEN
+        RAISE feature_not_supported USING MESSAGE = 'cannot set the plain edition''s node number in a database that has Citus',
+            DETAIL = 'Citus would copy the number to every node, and their IDs would repeat.',
+            HINT = 'Move to the extension snowid, as the manual of the plain edition says.';
     END IF;
-    IF layout <> snowid_plain.in_force() THEN
-        -- A sum means nothing in another layout. Unlike setval, this is undone if the floor is refused.
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.check_number IS 'internal: refuses a node number and a layout that this database cannot issue with';
+
+CREATE OR REPLACE FUNCTION snowid_plain.configure(node integer, given text, take_over boolean, on_copy text) RETURNS void
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+DECLARE
+    layout snowid_plain.layout := snowid_plain.parse(given);
+    policy constant text := regexp_replace(lower(on_copy COLLATE "C"), E'[-_\\s]', '', 'g');
+    origin snowid_plain.provenance := snowid_plain.origin();
+    bound bigint;
+    is_copy boolean;
+    is_overwritten boolean;
+    binds boolean;
+BEGIN
+    PERFORM snowid_plain.check_owner('snowflake_configure');
+    IF policy NOT IN ('refuse', 'takeover') THEN
+        RAISE invalid_parameter_value USING MESSAGE = format('unknown value "%s" for on_copy', on_copy),
+            HINT = 'Give ''refuse'' or ''take_over''.';
+    ELSIF pg_sequence_last_value('snowid_plain.anchor') = origin.anchor AND snowid_plain.sign_of_copy(origin) IS NULL
+        AND (node <> snowid_plain.node() OR (given IS NOT NULL AND layout <> snowid_plain.in_force())
+             OR (policy = 'takeover') <> origin.takes_over) IS NOT TRUE THEN
+        -- Nothing changes, so inserts need not wait.
+        RETURN;
+    END IF;
+
+    bound := snowid_plain.stop_issuing();
+    -- Another call may have changed the origin while this one waited.
+    origin := snowid_plain.origin();
+    is_copy := snowid_plain.sign_of_copy(origin) IS NOT NULL;
+    is_overwritten := snowid_plain.is_overwritten();
+    IF take_over AND coalesce(node, snowid_plain.node()) IS NULL THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = 'there is no node number to take over',
+            DETAIL = 'Neither this database nor its source was given one.', HINT = 'Run SELECT snowflake_configure(node => N);';
+    END IF;
+    take_over := (take_over OR origin.takes_over OR policy = 'takeover') IS TRUE;
+    origin.takes_over := coalesce(policy = 'takeover', origin.takes_over);
+    IF is_copy THEN
+        origin.source_node := snowid_plain.node();
+    END IF;
+    IF node = origin.source_node AND NOT take_over THEN
+        RAISE object_not_in_prerequisite_state USING MESSAGE = format('cannot give a copy its source''s node number %s', node),
+            DETAIL = 'The source may still issue IDs under it.',
+            HINT = 'Give a number that no other database has. If the source is gone for good, add take_over => true.';
+    END IF;
+    binds := CASE WHEN is_copy THEN take_over OR node IS NOT NULL ELSE is_overwritten OR (origin.anchor IS NULL AND node IS NOT NULL) END;
+    node := coalesce(node, snowid_plain.node());
+    origin.source_node := nullif(origin.source_node, node);
+    layout := coalesce(layout, snowid_plain.in_force());
+    PERFORM snowid_plain.check_number(node, layout);
+
+    IF layout <> snowid_plain.in_force() OR is_overwritten THEN
+        -- A sum means nothing in another layout, and one from elsewhere may be too far ahead. So go above it as
+        -- above any ID. Unlike setval, this is undone if that is refused.
         ALTER SEQUENCE snowid_plain.offset RESTART;
         ALTER SEQUENCE snowid_plain.counter RESTART;
     END IF;
     PERFORM snowid_plain.store(node, layout);
     PERFORM snowid_plain.advance(bound);
+    IF binds THEN
+        -- Sequences that came whole with a copy are above its source's IDs already, so no table may stand in the way.
+        PERFORM snowid_plain.go_above_keys(needs_all => is_overwritten), snowid_plain.bind(origin);
+    ELSE
+        PERFORM snowid_plain.store_origin(origin);
+    END IF;
 END
 $$;
-COMMENT ON FUNCTION snowid_plain.configure IS 'internal: use snowflake_configure';
+COMMENT ON FUNCTION snowid_plain.configure(integer, text, boolean, text) IS 'internal: use snowflake_configure';
+
+CREATE OR REPLACE FUNCTION snowid_plain.advance_all() RETURNS bigint
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    PERFORM snowid_plain.check_owner('snowflake_advance_all');
+    IF snowid_plain.is_overwritten() THEN
+        PERFORM snowid_plain.configure(NULL, NULL, false, NULL);
+    END IF;
+    RETURN snowid_plain.go_above_keys(needs_all => true);
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.advance_all IS 'internal: use snowflake_advance_all';
+
+-- The status
 
 CREATE OR REPLACE FUNCTION snowid_plain.survey(
     OUT problem text, OUT node integer, OUT layout text, OUT runs_out timestamptz, OUT lead_seconds float8)
@@ -619,14 +1085,30 @@ BEGIN
         RETURN;
     END IF;
     BEGIN
-        PERFORM snowid_plain.first_tick(NULL, false);
+        PERFORM snowid_plain.check_origin(snowid_plain.due_anchor(snowid_plain.origin())), snowid_plain.first_tick(NULL, false);
     EXCEPTION WHEN object_not_in_prerequisite_state OR data_exception THEN
         GET STACKED DIAGNOSTICS detail = PG_EXCEPTION_DETAIL, hint = PG_EXCEPTION_HINT;
         problem := format('%s. %s %s', SQLERRM, detail, hint);
     END;
 END
 $$;
-COMMENT ON FUNCTION snowid_plain.survey IS 'internal: use the view snowflake_status';
+COMMENT ON FUNCTION snowid_plain.survey IS 'internal: use the view snowflake_status; a grant on this function lets a role read that';
+
+CREATE OR REPLACE FUNCTION snowid_plain.status(
+    OUT problem text, OUT node integer, OUT layout text, OUT runs_out timestamptz, OUT lead_seconds float8)
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp AS $$
+BEGIN
+    -- A restore with --no-privileges gives the function back to PUBLIC, and that is no grant.
+    IF NOT (pg_has_role(snowid_plain.keeper(), 'USAGE') OR pg_has_role('pg_monitor', 'USAGE')
+            OR has_function_privilege('snowid_plain.survey()', 'EXECUTE') AND NOT has_function_privilege('public', 'snowid_plain.survey()', 'EXECUTE')) THEN
+        RAISE insufficient_privilege USING MESSAGE = 'permission denied for view snowflake_status',
+            DETAIL = 'It is for the owner and for members of pg_monitor.',
+            HINT = format('The owner can allow it with GRANT EXECUTE ON FUNCTION snowid_plain.survey TO %I;', current_user);
+    END IF;
+    SELECT * INTO problem, node, layout, runs_out, lead_seconds FROM snowid_plain.survey();
+END
+$$;
+COMMENT ON FUNCTION snowid_plain.status IS 'internal: use the view snowflake_status';
 
 -- Moving to the extension
 
@@ -658,20 +1140,27 @@ BEGIN
         EXECUTE item;
     END LOOP;
     bound := snowid_plain.stop_issuing();
+    IF snowid_plain.is_overwritten() THEN
+        PERFORM snowid_plain.check_origin(snowid_plain.due_anchor(snowid_plain.origin()));
+    END IF;
     bound := coalesce(bound, pg_sequence_last_value(snowid_plain.horizon()));
 
-    DROP FUNCTION snowid_plain.horizon, snowid_plain.last_sum;
-    DROP SEQUENCE snowid_plain.counter, snowid_plain.offset, snowid_plain.issued;
+    DROP FUNCTION snowid_plain.horizon, snowid_plain.last_sum, snowid_plain.is_usual, snowid_plain.is_overwritten,
+        snowid_plain.is_anchored, snowid_plain.hand_out;
+    DROP SEQUENCE snowid_plain.counter, snowid_plain.offset, snowid_plain.issued, snowid_plain.anchor, snowid_plain.refused, snowid_plain.consent;
     EXECUTE format('DROP SEQUENCE %1$I.snowflake_horizon; DROP VIEW %1$I.snowflake_status, %1$I.snowflake_layouts, snowid_plain.turn;
-                    DROP FUNCTION %1$I.snowflake_configure(integer, text), %1$I.snowflake_advance(bigint), %1$I.snowflake_accept_clock()', home);
+                    DROP FUNCTION %1$I.snowflake_configure(integer, text, boolean, text), %1$I.snowflake_advance(bigint),
+                        %1$I.snowflake_advance_all(), %1$I.snowflake_accept_clock()', home);
     FOR item IN SELECT oid::regprocedure FROM pg_proc WHERE oid = ANY (exports) LOOP
         EXECUTE format('ALTER FUNCTION %s SET SCHEMA snowid_plain', item);
     END LOOP;
     EXECUTE format('CREATE EXTENSION snowid SCHEMA %I', home);
 
-    EXECUTE format('SELECT bool_and(%1$I.snowflake_decode(id) = %1$I.snowflake_decode(id, $1))
-                    FROM generate_series(0, $2) AS shift, CAST(1::bigint << shift AS bigint) AS id', home)
-        INTO agrees USING layout.definition, layout.time_shift;
+    -- Each bit in turn, in an ID that is too great for a serial key.
+    EXECUTE format('SELECT bool_and(%1$I.snowflake_decode(id) IS NOT DISTINCT FROM %1$I.snowflake_decode(id, $1))
+                    FROM generate_series(0, $2) AS shift, CAST($3 | (1::bigint << shift) AS bigint) AS id', home)
+        INTO agrees USING layout.definition, layout.time_shift,
+            ((snowid_plain.least_id(layout) >> (layout.time_shift + 1)) + 1) << (layout.time_shift + 1);
     IF NOT agrees THEN
         RAISE object_not_in_prerequisite_state USING MESSAGE = 'cannot move to an extension that has another layout',
             DETAIL = format('This database has "%s".', layout.definition), HINT = 'Set snowid.layout to that, and try again.';
@@ -699,6 +1188,10 @@ BEGIN
         END LOOP;
         EXIT WHEN dropped = 0;
     END LOOP;
+    DROP TYPE snowid_plain.provenance;
+    IF to_regtype('snowid_plain.birthmark') IS NOT NULL THEN
+        DROP DOMAIN snowid_plain.birthmark;
+    END IF;
     IF EXISTS (SELECT FROM pg_proc WHERE pronamespace = private) THEN
         COMMENT ON SCHEMA snowid_plain IS 'functions of snowid''s plain edition that other objects still use';
         EXECUTE format('ALTER SCHEMA snowid_plain RENAME TO snowid_former_%s', private);
@@ -718,25 +1211,14 @@ CREATE OR REPLACE FUNCTION snowflake_nextval() RETURNS bigint
 LANGUAGE plpgsql SECURITY DEFINER AS $$
 -- Setting search_path would cost more than all the rest, so every name and operator is qualified.
 DECLARE
-    seen bigint;
-    sum bigint;
-    id bigint;
+    seen constant bigint := pg_catalog.pg_sequence_last_value('snowid_plain.offset');
+    sum constant bigint := seen OPERATOR(pg_catalog.+) pg_catalog.nextval('snowid_plain.counter');
 BEGIN
-    LOOP
-        seen := pg_catalog.pg_sequence_last_value('snowid_plain.offset');
-        sum := seen OPERATOR(pg_catalog.+) pg_catalog.nextval('snowid_plain.counter');
-        -- Raising the offset in every millisecond would cost a busy database as much as all the rest. And if all
-        -- waited for the turn, the queue would never end. So a sum may lag, and further while another has the turn.
-        IF snowid_plain.is_recent(sum, 10, snowid_plain.in_force()) IS NOT TRUE THEN
-            id := snowid_plain.claim(waits => snowid_plain.is_recent(sum, 100, snowid_plain.in_force()) IS NOT TRUE);
-            IF id IS NOT NULL THEN
-                RETURN pg_catalog.setval('snowid_plain.issued', id);
-            END IF;
-        END IF;
-        IF seen OPERATOR(pg_catalog.=) pg_catalog.pg_sequence_last_value('snowid_plain.offset') THEN
-            RETURN pg_catalog.setval('snowid_plain.issued', snowid_plain.id_of(sum, snowid_plain.node(), snowid_plain.in_force()));
-        END IF;
-    END LOOP;
+    IF sum OPERATOR(pg_catalog.>) snowid_plain.tick_start(sum, snowid_plain.in_force())
+        AND snowid_plain.is_usual(seen, sum, snowid_plain.in_force()) THEN
+        RETURN snowid_plain.hand_out(snowid_plain.id_of(sum, snowid_plain.node(), snowid_plain.in_force()));
+    END IF;
+    RETURN snowid_plain.hand_out(snowid_plain.finish_call(seen, sum, sum, 0, 1));
 END
 $$;
 COMMENT ON FUNCTION snowflake_nextval() IS 'a new ID';
@@ -745,22 +1227,23 @@ CREATE OR REPLACE FUNCTION snowflake_id() RETURNS bigint RETURN snowflake_nextva
 COMMENT ON FUNCTION snowflake_id() IS 'a new ID, under a name that no tool takes for a sequence';
 
 CREATE OR REPLACE FUNCTION snowflake_nextval(shard_key bigint, shards bigint) RETURNS bigint
-LANGUAGE plpgsql STRICT SECURITY DEFINER SET search_path = pg_catalog, pg_temp AS $$
+LANGUAGE plpgsql STRICT SECURITY DEFINER AS $$
+-- Every name and operator is qualified here too.
 DECLARE
-    layout constant snowid_plain.layout := snowid_plain.in_force();
+    seen constant bigint := pg_catalog.pg_sequence_last_value('snowid_plain.offset');
+    first_sum constant bigint := CASE WHEN snowid_plain.can_route(shard_key, shards, snowid_plain.in_force())
+        THEN seen OPERATOR(pg_catalog.+) pg_catalog.nextval('snowid_plain.counter') ELSE snowid_plain.refuse_route(shard_key, shards) END;
+    sum bigint := first_sum;
 BEGIN
-    IF shards NOT BETWEEN 1 AND 1::bigint << layout.sequence_bits THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('cannot route an ID among %s shards', shards),
-            DETAIL = format('The layout''s sequence field allows 1 to %s shards.', 1::bigint << layout.sequence_bits),
-            HINT = 'Pass the number of shards as the second argument.';
-    ELSIF shard_key < 0 THEN
-        RAISE invalid_parameter_value USING MESSAGE = format('cannot route an ID by the negative shard key %s', shard_key),
-            HINT = 'Pass the number of the shard that the row goes to.';
-    ELSIF layout.sequence_shift <> 0 THEN
-        RAISE feature_not_supported USING MESSAGE = format('cannot route an ID in layout "%s"', layout.definition),
-            HINT = 'Use a layout whose lowest field is the sequence.';
+    -- Among few shards, to draw until a sum is on the shard costs less than to raise the offset to it.
+    WHILE shards OPERATOR(pg_catalog.<=) 64 AND NOT snowid_plain.is_on_shard(sum, shard_key, shards) LOOP
+        sum := seen OPERATOR(pg_catalog.+) pg_catalog.nextval('snowid_plain.counter');
+    END LOOP;
+    IF first_sum OPERATOR(pg_catalog.>) snowid_plain.tick_start(sum, snowid_plain.in_force())
+        AND snowid_plain.is_on_shard(sum, shard_key, shards) AND snowid_plain.is_usual(seen, sum, snowid_plain.in_force()) THEN
+        RETURN snowid_plain.hand_out(snowid_plain.id_of(sum, snowid_plain.node(), snowid_plain.in_force()));
     END IF;
-    RETURN setval('snowid_plain.issued', snowid_plain.claim(shard_key, shards));
+    RETURN snowid_plain.hand_out(snowid_plain.finish_call(seen, first_sum, sum, shard_key, shards));
 END
 $$;
 COMMENT ON FUNCTION snowflake_nextval(bigint, bigint) IS 'a new ID for which id % shards = shard_key % shards';
@@ -786,20 +1269,25 @@ END
 $$;
 COMMENT ON FUNCTION snowflake_settled() IS 'always refuses: only the extension knows which IDs may still appear';
 
-CREATE OR REPLACE FUNCTION snowflake_configure(node integer, layout text DEFAULT NULL) RETURNS void
-RETURN snowid_plain.configure(node, layout);
-COMMENT ON FUNCTION snowflake_configure(integer, text) IS 'sets this database''s node number, and its layout if one is given';
+CREATE OR REPLACE FUNCTION snowflake_configure(
+    node integer DEFAULT NULL, layout text DEFAULT NULL, take_over boolean DEFAULT false, on_copy text DEFAULT NULL) RETURNS void
+RETURN snowid_plain.configure(node, layout, take_over, on_copy);
+COMMENT ON FUNCTION snowflake_configure(integer, text, boolean, text) IS 'sets this database''s node number and layout, and what a copy of it does';
 
 CREATE OR REPLACE FUNCTION snowflake_advance(id bigint) RETURNS void STRICT RETURN snowid_plain.advance(id);
 COMMENT ON FUNCTION snowflake_advance(bigint) IS 'makes every later ID of this database greater than the given one';
 
+CREATE OR REPLACE FUNCTION snowflake_advance_all() RETURNS bigint RETURN snowid_plain.advance_all();
+COMMENT ON FUNCTION snowflake_advance_all() IS 'makes every later ID greater than every key in this database, and returns the greatest key';
+
 CREATE OR REPLACE FUNCTION snowflake_accept_clock() RETURNS void RETURN snowid_plain.accept_clock();
-COMMENT ON FUNCTION snowflake_accept_clock() IS 'goes above snowflake_horizon, and allows this connection''s next floor, however far ahead';
+COMMENT ON FUNCTION snowflake_accept_clock() IS 'goes above snowflake_horizon, and allows for ten minutes the ID that was just refused as too far ahead';
 
 CREATE OR REPLACE FUNCTION snowflake_decode(
     id bigint, OUT created_at timestamptz, OUT node integer, OUT worker integer, OUT sequence integer)
-STABLE STRICT PARALLEL SAFE RETURN snowid_plain.decode(id, snowid_plain.in_force());
-COMMENT ON FUNCTION snowflake_decode(bigint) IS 'the fields of an ID, in the database''s layout';
+STABLE STRICT PARALLEL SAFE
+RETURN snowid_plain.decode(snowid_plain.unless_serial(id, snowid_plain.least_id(snowid_plain.in_force())), snowid_plain.in_force());
+COMMENT ON FUNCTION snowflake_decode(bigint) IS 'the fields of an ID, in the database''s layout; null for a serial key';
 
 CREATE OR REPLACE FUNCTION snowflake_decode(
     id bigint, layout text, OUT created_at timestamptz, OUT node integer, OUT worker integer, OUT sequence integer)
@@ -807,16 +1295,18 @@ IMMUTABLE STRICT PARALLEL SAFE RETURN snowid_plain.decode(id, snowid_plain.parse
 COMMENT ON FUNCTION snowflake_decode(bigint, text) IS 'the fields of an ID, in the given layout';
 
 CREATE OR REPLACE FUNCTION snowflake_timestamp(id bigint) RETURNS timestamptz
-STABLE STRICT PARALLEL SAFE RETURN (snowid_plain.decode(id, snowid_plain.in_force())).created_at;
-COMMENT ON FUNCTION snowflake_timestamp(bigint) IS 'when an ID was made, in the database''s layout';
+STABLE STRICT PARALLEL SAFE
+RETURN (snowid_plain.decode(snowid_plain.unless_serial(id, snowid_plain.least_id(snowid_plain.in_force())), snowid_plain.in_force())).created_at;
+COMMENT ON FUNCTION snowflake_timestamp(bigint) IS 'when an ID was made, in the database''s layout; null for a serial key';
 
 CREATE OR REPLACE FUNCTION snowflake_timestamp(id bigint, layout text) RETURNS timestamptz
 IMMUTABLE STRICT PARALLEL SAFE RETURN (snowid_plain.decode(id, snowid_plain.parse(layout))).created_at;
 COMMENT ON FUNCTION snowflake_timestamp(bigint, text) IS 'when an ID was made, in the given layout';
 
 CREATE OR REPLACE FUNCTION snowflake_node(id bigint) RETURNS integer
-STABLE STRICT PARALLEL SAFE RETURN (snowid_plain.decode(id, snowid_plain.in_force())).node;
-COMMENT ON FUNCTION snowflake_node(bigint) IS 'the node that made an ID, in the database''s layout';
+STABLE STRICT PARALLEL SAFE
+RETURN (snowid_plain.decode(snowid_plain.unless_serial(id, snowid_plain.least_id(snowid_plain.in_force())), snowid_plain.in_force())).node;
+COMMENT ON FUNCTION snowflake_node(bigint) IS 'the node that made an ID, in the database''s layout; null for a serial key';
 
 CREATE OR REPLACE FUNCTION snowflake_node(id bigint, layout text) RETURNS integer
 IMMUTABLE STRICT PARALLEL SAFE RETURN (snowid_plain.decode(id, snowid_plain.parse(layout))).node;
@@ -841,7 +1331,7 @@ COMMENT ON FUNCTION snowflake_min_id(timestamptz, text) IS 'the least ID whose t
 -- The planner replaces a call by this body, which an index can serve. STRICT would prevent that.
 CREATE OR REPLACE FUNCTION snowflake_during(id bigint, period tstzrange) RETURNS boolean
 STABLE PARALLEL SAFE
-RETURN id >= (snowid_plain.ids_during(period, snowid_plain.in_force())).first
+RETURN id >= int8larger((snowid_plain.ids_during(period, snowid_plain.in_force())).first, snowid_plain.least_id(snowid_plain.in_force()))
    AND id <= (snowid_plain.ids_during(period, snowid_plain.in_force())).last;
 COMMENT ON FUNCTION snowflake_during(bigint, tstzrange) IS 'whether an ID was made within a period, in the database''s layout; can use an index on the ID';
 
@@ -878,7 +1368,7 @@ IF is_new THEN
 END IF;
 
 EXECUTE format($$
-    COMMENT ON SEQUENCE %1$I.snowflake_horizon IS 'where a dump of the extension puts its bound, which the first ID goes above';
+    COMMENT ON SEQUENCE %1$I.snowflake_horizon IS 'where a dump of the extension puts its bound, which new IDs go above';
 
     CREATE OR REPLACE VIEW %1$I.snowflake_layouts AS
     SELECT name, (snowid_plain.decode(0, l)).created_at AS epoch, tick_ms,
@@ -897,38 +1387,82 @@ EXECUTE format($$
            NULL::bigint AS horizon_writes, NULL::float8 AS horizon_write_seconds, NULL::bigint AS pending_floor,
            NULL::text AS lease_problem, NULL::float8 AS seconds_since_renewal, NULL::float8 AS settled_lag_seconds,
            NULL::integer AS settled_pid, NULL::text AS settled_gid
-    FROM snowid_plain.survey();
-    COMMENT ON VIEW %1$I.snowflake_status IS 'whether this database can issue now, and how far its IDs are ahead of the clock';
-
-    GRANT SELECT ON %1$I.snowflake_horizon, %1$I.snowflake_layouts, %1$I.snowflake_status TO PUBLIC
+    FROM snowid_plain.status();
+    COMMENT ON VIEW %1$I.snowflake_status IS 'whether this database can issue now, and how far its IDs are ahead of the clock'
 $$, home);
 
--- Rights, whatever the default privileges are. Whoever dumps the database reads the sequences.
+-- The views read no table, so this changes nothing but what security linters say of them.
+IF current_setting('server_version_num')::integer >= 150000 THEN
+    EXECUTE format('ALTER VIEW %1$I.snowflake_layouts SET (security_invoker = true);
+                    ALTER VIEW %1$I.snowflake_status SET (security_invoker = true)', home);
+END IF;
 
+-- Rights. What this run made gets ours, whatever the default privileges are. So does what has none, as
+-- after a restore with --no-privileges. The rest keeps the owner's. Whoever dumps the database reads the sequences.
+
+FOR made IN SELECT * FROM (
+    SELECT oid, format('TABLE %s', oid::regclass), relacl, CASE WHEN relname <> 'turn' THEN 'SELECT' END FROM pg_class
+    WHERE (relnamespace = 'snowid_plain'::regnamespace AND relkind IN ('S', 'v'))
+       OR oid IN (SELECT to_regclass(format('%I.snowflake_%s', home, unnest('{horizon,status,layouts}'::text[]))))
+    UNION ALL SELECT oid, 'SCHEMA snowid_plain', nspacl, 'USAGE' FROM pg_namespace WHERE nspname = 'snowid_plain'
+    UNION ALL SELECT oid, format('FUNCTION %s', oid::regprocedure), proacl, 'EXECUTE' FROM pg_proc
+    WHERE pronamespace = 'snowid_plain'::regnamespace OR oid IN (SELECT snowid_plain.exports(home))
+) AS ours (oid, object, acl, privilege) WHERE oid <> ALL (earlier) OR acl IS NULL LOOP
+    FOR item IN SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END
+                FROM aclexplode(made.acl) WHERE pg_get_userbyid(grantee) <> current_user LOOP
+        EXECUTE format('REVOKE ALL ON %s FROM %s CASCADE', made.object, item);
+    END LOOP;
+    IF made.privilege IS NOT NULL THEN
+        EXECUTE format('GRANT %s ON %s TO PUBLIC', made.privilege, made.object);
+    END IF;
+END LOOP;
+-- No other role has a reason to change the state. A restore under default privileges would let it.
 FOR item IN SELECT DISTINCT CASE grantee WHEN 0 THEN 'PUBLIC' ELSE grantee::regrole::text END FROM (
     SELECT relacl FROM pg_class WHERE relnamespace = 'snowid_plain'::regnamespace
     UNION ALL SELECT nspacl FROM pg_namespace WHERE nspname = 'snowid_plain'
 ) AS lists (acl), aclexplode(acl) WHERE pg_get_userbyid(grantee) <> current_user LOOP
-    EXECUTE format('REVOKE ALL ON snowid_plain.counter, snowid_plain.offset, snowid_plain.issued, snowid_plain.turn FROM %1$s CASCADE;
-                    REVOKE ALL ON SCHEMA snowid_plain FROM %1$s CASCADE', item);
+    EXECUTE format('REVOKE USAGE, UPDATE ON ALL SEQUENCES IN SCHEMA snowid_plain FROM %1$s CASCADE;
+                    REVOKE ALL ON snowid_plain.turn FROM %1$s CASCADE; REVOKE CREATE ON SCHEMA snowid_plain FROM %1$s CASCADE', item);
 END LOOP;
-GRANT USAGE ON SCHEMA snowid_plain TO PUBLIC;
-GRANT SELECT ON snowid_plain.counter, snowid_plain.offset, snowid_plain.issued TO PUBLIC;
-GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA snowid_plain TO PUBLIC;
-EXECUTE (SELECT format('GRANT EXECUTE ON FUNCTION %s TO PUBLIC', string_agg(f::text, ', ')) FROM snowid_plain.exports(home) AS f);
+IF has_function_privilege('public', 'snowid_plain.survey()', 'EXECUTE') THEN
+    REVOKE EXECUTE ON FUNCTION snowid_plain.survey FROM PUBLIC;
+    GRANT EXECUTE ON FUNCTION snowid_plain.survey TO pg_monitor;
+END IF;
+
+-- What 0.2.0 left. Beside the new snowflake_configure, the old one would make calls ambiguous.
+
+IF to_regprocedure('snowid_plain.configure(integer, text)') IS NOT NULL THEN
+    item := to_regprocedure(format('%I.snowflake_configure(integer, text)', home));
+    IF item IS NOT NULL THEN
+        IF NOT has_function_privilege('public', item, 'EXECUTE') THEN
+            EXECUTE format('REVOKE EXECUTE ON FUNCTION %I.snowflake_configure(integer, text, boolean, text) FROM PUBLIC', home);
+        END IF;
+        EXECUTE 'DROP FUNCTION ' || item;
+    END IF;
+    DROP FUNCTION snowid_plain.configure(integer, text);
+END IF;
+IF NOT has_origin AND snowid_plain.node() IS NOT NULL THEN
+    PERFORM snowid_plain.bind(snowid_plain.origin());
+END IF;
 
 IF successor IS NOT NULL THEN
-    PERFORM snowid_plain.configure(successor::integer, replaced.layout);
+    PERFORM snowid_plain.configure(successor::integer, replaced.layout, false, NULL);
     PERFORM snowid_plain.claim(above => replaced.bound, is_accepted => true);
     FOR item IN
         SELECT format('FUNCTION %s', oid::regprocedure) FROM pg_proc
         WHERE pronamespace = 'snowid_plain'::regnamespace OR oid IN (SELECT snowid_plain.exports(home))
-        UNION ALL SELECT format('TABLE snowid_plain.%s', unnest('{counter,offset,issued,turn}'::text[]))
+        UNION ALL SELECT format('TABLE snowid_plain.%s', unnest('{counter,offset,issued,turn,anchor,refused,consent}'::text[]))
         UNION ALL SELECT format('TABLE %I.snowflake_%s', home, unnest('{horizon,status,layouts}'::text[]))
-        UNION ALL VALUES ('TYPE snowid_plain.layout'), ('SCHEMA snowid_plain')
+        UNION ALL SELECT format('TYPE snowid_plain.%s', unnest('{layout,provenance,birthmark}'::text[]))
+        UNION ALL VALUES ('SCHEMA snowid_plain')
     LOOP
         EXECUTE format('ALTER %s OWNER TO %s', item, (SELECT datdba::regrole FROM pg_database WHERE datname = current_database()));
     END LOOP;
+END IF;
+
+-- pg_upgrade and a new owner change identifiers that help to tell a copy.
+IF snowid_plain.node() IS NOT NULL AND snowid_plain.sign_of_copy(snowid_plain.origin()) IS NULL THEN
+    PERFORM snowid_plain.store_origin(snowid_plain.moved_here(snowid_plain.origin()));
 END IF;
 
 PERFORM set_config('search_path', callers_path, true);

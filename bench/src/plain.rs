@@ -10,6 +10,8 @@ use crate::keys::{self, PLPGSQL, SERIAL};
 use crate::report::{Contender, Goal, Report, seconds};
 
 const PLAIN: &str = "the plain edition";
+/// The keys are scattered, since consecutive ones would each fit the very next ID.
+const ROUTED: &str = "snowflake_nextval(hashint4(n) & 7, 8)";
 const TURN: Duration = Duration::from_millis(300);
 const CALLS: u32 = 20_000;
 
@@ -45,12 +47,17 @@ pub fn run(report: &mut Report) {
             rates.ratio(PLAIN, SERIAL),
             Goal::AtLeast(0.8),
         );
+        report.goal(
+            &format!("{title}: speed over a Snowflake in PL/pgSQL"),
+            rates.ratio(PLAIN, PLPGSQL),
+            Goal::AtLeast(0.85),
+        );
     }
 
     let calls = [
-        "snowflake_nextval()",
-        "snowflake_nextval(n, 8)",
-        "snowflake_timestamp(n)",
+        keys::SNOWID,
+        ROUTED,
+        "snowflake_timestamp(n + (1::bigint << 59))",
         "nextval('plain')",
     ];
     let contenders = calls.map(|call| -> Contender {
@@ -59,5 +66,10 @@ pub fn run(report: &mut Report) {
         let micros = move || 1e6 * seconds(|| db.run(&query)) / f64::from(CALLS);
         (call, Box::new(micros))
     });
-    report.compare("Plain edition, one call", "µs", 5, contenders.into());
+    let times = report.compare("Plain edition, one call", "µs", 5, contenders.into());
+    report.goal(
+        "Plain edition: a routed call's time over a plain one's",
+        times.ratio(ROUTED, keys::SNOWID),
+        Goal::AtMost(2.0),
+    );
 }

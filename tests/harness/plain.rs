@@ -2,8 +2,9 @@
 
 use std::fs;
 use std::path::PathBuf;
+use std::process::Command;
 
-use crate::{Db, Server, source_root};
+use crate::{Db, Server, output, source_root};
 
 /// Where the file is.
 pub fn path() -> PathBuf {
@@ -13,6 +14,15 @@ pub fn path() -> PathBuf {
 /// The text of the file.
 pub fn script() -> String {
     fs::read_to_string(path()).unwrap()
+}
+
+/// The text of the file in a release that `tests/releases/list.txt` names, from git's history.
+pub fn released_script(version: &str) -> String {
+    let mut releases = include_str!("../releases/list.txt").lines();
+    let commit = releases.find_map(|line| line.strip_prefix(version));
+    let file = format!("{}:sql/snowid-plain.sql", commit.expect(version).trim());
+    let mut git = Command::new("git");
+    output(git.current_dir(source_root()).args(["show", &file]))
 }
 
 /// Creates an empty database that the role `owner` owns, and connects as that role. The server also

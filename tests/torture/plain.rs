@@ -9,9 +9,10 @@ use crate::client::TABLE;
 use crate::faults::{Fault, LOCAL, promote, step_clock};
 use crate::node::Node;
 
-const OWN: [Fault; 3] = [
+const OWN: [Fault; 4] = [
     ("promotion", promote),
     ("dump and restore", dump_and_restore),
+    ("dump beside its source", restore_beside),
     ("new number, and the file again", reconfigure),
 ];
 
@@ -71,8 +72,27 @@ fn dump_and_restore(node: &mut Node, random: &mut Rng) {
     step_clock(node, random);
     db.run("CREATE DATABASE copy OWNER owner");
     output(node.server.psql(&dump).args(["copy", "owner"]));
+    let mut copy = node.server.connect_with("dbname=copy user=owner");
+    copy.refuses("SELECT snowflake_nextval()", "55000", "in a copy");
+    copy.run("SELECT snowflake_configure(take_over => true)");
+    drop(copy);
     db.run("DROP DATABASE source");
     db.run("ALTER DATABASE copy RENAME TO one");
+}
+
+/// The dump is taken under load, and the source goes on.
+fn restore_beside(node: &mut Node, _: &mut Rng) {
+    let mut db = node.server.connect();
+    let dump = output(
+        node.server
+            .client("pg_dump")
+            .args(["--exclude-table-data=keys", "one"]),
+    );
+    db.run("CREATE DATABASE staging OWNER owner");
+    output(node.server.psql(&dump).args(["staging", "owner"]));
+    let mut copy = node.server.connect_with("dbname=staging user=owner");
+    copy.refuses("INSERT INTO keys DEFAULT VALUES", "55000", "in a copy");
+    db.run("DROP DATABASE staging WITH (FORCE)");
 }
 
 fn reconfigure(node: &mut Node, random: &mut Rng) {

@@ -5,26 +5,24 @@ use std::fs;
 use harness::{Db, Load, Server, output, plain, source_root};
 
 use super::manual::steps;
+use super::shop::AS_APP;
 
-const AS_APP: &str = "dbname=shop user=app";
-
-/// A call of each public function and view, with `@` for their schema.
+/// A call of each function and view that every role may use, with `@` for their schema.
 const USES: &str = "
     SELECT @.snowflake_node(@.snowflake_nextval()), @.snowflake_node(@.snowflake_id(), 'default'),
            @.snowflake_node(@.snowflake_nextval(1, 4)), @.snowflake_node(@.snowflake_currval()),
-           (@.snowflake_decode(393216)).node, (@.snowflake_decode(393216, 'default')).node,
-           @.snowflake_encode(@.snowflake_timestamp(0), 0, 0, 3), @.snowflake_from_base32(@.snowflake_to_base32(3)),
-           @.snowflake_encode(@.snowflake_timestamp(0, 'tsid'), 0, 0, 3, 'tsid'), node,
+           (@.snowflake_decode(2199023648768)).node, (@.snowflake_decode(393216, 'default')).node,
+           @.snowflake_encode(@.snowflake_timestamp(0, 'default'), 0, 0, 3), @.snowflake_from_base32(@.snowflake_to_base32(3)),
+           @.snowflake_encode(@.snowflake_timestamp(0, 'tsid'), 0, 0, 3, 'tsid'), @.snowflake_timestamp(2199023648768) IS NOT NULL,
            @.snowflake_min_id('1999-01-01'), @.snowflake_min_id('1999-01-01', 'tsid'),
-           @.snowflake_during(1, '(,)'), @.snowflake_during(1, '(,)', 'tsid'), (SELECT name FROM @.snowflake_layouts LIMIT 1)
-    FROM @.snowflake_status";
+           @.snowflake_during(2199023648768, '(,)'), @.snowflake_during(1, '(,)', 'tsid'), (SELECT name FROM @.snowflake_layouts LIMIT 1)";
 
 #[track_caller]
-fn assert_works(db: &mut Db, schema: &str) {
+pub fn assert_works(db: &mut Db, schema: &str) {
     // The later calls come soon enough after the first to take the short way.
     for _ in 0..5 {
         let answers = db.text(&USES.replace('@', schema));
-        assert_eq!(answers, "3|3|3|3|3|3|3|3|3|3|0|0|t|t|default");
+        assert_eq!(answers, "3|3|3|3|3|3|3|3|3|t|0|0|t|t|default");
     }
 }
 
@@ -47,8 +45,13 @@ fn it_works_in_any_schema_and_under_a_path_that_shadows_every_name() {
     assert_eq!(session.text("SHOW search_path"), "trap, pg_catalog");
     session.run(&format!(
         "SELECT {AWKWARD}.snowflake_configure(3), {AWKWARD}.snowflake_accept_clock();
-         SELECT {AWKWARD}.snowflake_advance(1); SET ROLE app"
+         CREATE TABLE {AWKWARD}.{AWKWARD} ({AWKWARD} pg_catalog.int8 DEFAULT {AWKWARD}.snowflake_id());
+         INSERT INTO {AWKWARD}.{AWKWARD} VALUES (7); SELECT {AWKWARD}.snowflake_advance(1)"
     ));
+    let owners =
+        format!("SELECT {AWKWARD}.snowflake_advance_all(), node FROM {AWKWARD}.snowflake_status");
+    assert_eq!(session.text(&owners), "7|3");
+    session.run("SET ROLE app");
     assert_works(&mut session, AWKWARD);
     // Far ahead of the clock, every call takes the short way.
     db.run("SELECT snowflake_advance(snowflake_min_id(now() + interval '1 hour'))");
@@ -117,42 +120,18 @@ fn it_takes_nothing_that_is_anothers() {
 }
 
 #[test]
-fn blanket_grants_work_and_let_no_role_move_id_time() {
+fn it_refuses_a_database_that_has_citus() {
     let server = Server::builder().bare().start();
-    let mut db = plain::empty_database(&server, "shop");
-    db.run(
-        "ALTER DEFAULT PRIVILEGES GRANT ALL ON SEQUENCES TO app; ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO PUBLIC;
-         ALTER DEFAULT PRIVILEGES GRANT ALL ON SCHEMAS TO app; ALTER DEFAULT PRIVILEGES REVOKE ALL ON FUNCTIONS FROM PUBLIC",
-    );
-    db.run(&plain::script());
-    db.run("SELECT snowflake_configure(3)");
-    let mut app = server.connect_with(AS_APP);
-    assert_works(&mut app, "public");
-    for kind in ["TABLES", "SEQUENCES", "FUNCTIONS"] {
-        db.run(&format!(
-            "REVOKE ALL ON ALL {kind} IN SCHEMA public FROM PUBLIC; GRANT ALL ON ALL {kind} IN SCHEMA public TO app"
-        ));
+    let mut fresh = plain::empty_database(&server, "fresh");
+    let mut shop = plain::database(&server, "shop", 3);
+    // No registry has Citus, and the file goes by the extension's name alone.
+    let rename = "UPDATE pg_extension SET extname = 'citus' WHERE extname = 'plpgsql'";
+    for database in ["dbname=fresh", "dbname=shop"] {
+        server.connect_with(database).run(rename);
     }
-    for call in ["configure(4)", "advance(1)", "accept_clock()"] {
-        app.refuses(&format!("SELECT snowflake_{call}"), "42501", "owner alone");
-    }
-    for statement in [
-        "SELECT nextval('snowid_plain.counter')",
-        "SELECT setval('snowid_plain.offset', 1)",
-        "SELECT snowid_plain.claim(above => 1, is_accepted => true)",
-        "SELECT snowid_plain.store(4, snowid_plain.in_force())",
-        "SELECT snowid_plain.stop_issuing()",
-        "SELECT snowid_plain.move_to_extension()",
-        "CREATE TABLE snowid_plain.mine ()",
-        "DO $$ BEGIN LOCK snowid_plain.turn IN SHARE UPDATE EXCLUSIVE MODE; END $$",
-    ] {
-        assert_eq!(app.error(statement).code().code(), "42501", "{statement}");
-    }
-    app.run("SELECT setval('snowflake_horizon', snowflake_min_id(now() + interval '23 hours'))");
-    assert_works(&mut app, "public");
-    let is_true = "SELECT lead_seconds < 1 FROM snowflake_status";
-    assert!(app.one::<bool>(is_true));
-    output(server.client("pg_dump").arg("--dbname").arg(AS_APP));
+    let error = fresh.refuses(&plain::script(), "0A000", "Citus");
+    assert!(error.hint().unwrap().contains("CREATE EXTENSION snowid"));
+    shop.refuses("SELECT snowflake_configure(4)", "0A000", "every node");
 }
 
 #[test]
@@ -160,9 +139,11 @@ fn it_has_no_table_comments_on_everything_and_can_be_removed() {
     let server = Server::builder().bare().start();
     let mut db = plain::empty_database(&server, "shop");
     let objects = "FROM (SELECT tableoid, oid, relkind::text FROM pg_class WHERE relkind <> 'c'
+                   UNION ALL SELECT tableoid, oid, NULL FROM pg_type WHERE typtype = 'd'
                    UNION ALL SELECT tableoid, oid, NULL FROM pg_proc UNION ALL SELECT tableoid, oid, NULL FROM pg_namespace)
                    AS made (catalog, oid, kind) WHERE oid >= 16384";
     db.run(&plain::script());
+    db.run("SELECT snowflake_configure(3)");
     let faults = format!(
         "SELECT pg_describe_object(catalog, oid, 0) {objects} AND (kind = 'r' OR obj_description(oid, catalog::regclass::name) IS NULL)"
     );
@@ -181,6 +162,7 @@ fn the_queries_behind_the_alerts_read_its_status() {
     let server = Server::builder().no_node().bare().start();
     plain::database(&server, "shop", 3);
     let metrics = fs::read_to_string(source_root().join("monitoring/queries.yaml")).unwrap();
+    server.connect().run("GRANT pg_monitor TO app");
     let mut app = server.connect_with(AS_APP);
     let answers: Vec<String> = (metrics.split("query: |").skip(1))
         .map(|rest| app.text(rest.split_once("metrics:").unwrap().0))

@@ -6,20 +6,9 @@ use harness::{Db, Server, plain};
 use snowid_core::layout::PRESETS;
 
 use super::manual::steps;
+use super::shop::{AS_APP, lead, shop};
 
-const AS_APP: &str = "dbname=shop user=app";
 const AN_HOUR_AHEAD: &str = "snowflake_min_id(now() + interval '1 hour')";
-
-/// A server whose database `shop` is node 3, and its owner's connection.
-fn shop() -> (Server, Db) {
-    let server = Server::builder().bare().fake_clock(0).start();
-    let db = plain::database(&server, "shop", 3);
-    (server, db)
-}
-
-fn lead(db: &mut Db) -> f64 {
-    db.one("SELECT lead_seconds FROM snowflake_status")
-}
 
 /// Asks for an ID on a new connection, and returns when that waits for a lock.
 fn blocked_call(server: &Server, call: &'static str) -> JoinHandle<i64> {
@@ -43,12 +32,13 @@ fn there_is_no_id_until_the_owner_gives_a_number() {
     app.refuses("SELECT snowflake_currval()", "55000", "not yet defined");
     app.refuses("SELECT snowflake_settled()", "0A000", "plain edition");
     let status = "SELECT can_issue, problem ~ 'snowflake_configure', node FROM snowflake_status";
-    assert_eq!(app.text(status), "f|t|");
+    assert_eq!(db.text(status), "f|t|");
 
     let no_sequence = "0, 'epoch=0 tick=1ms node=5 worker=5 sequence=0'";
     let long_tick = "0, 'epoch=0 tick=1001ms node=5 worker=5 sequence=5'";
     for (arguments, sqlstate, cause) in [
-        ("NULL", "22004", "null"),
+        ("take_over => true", "55000", "no node number"),
+        ("1, on_copy => 'ignore'", "22023", "on_copy"),
         ("-1", "22003", "does not fit"),
         ("32", "22003", "from 0 to 31"),
         ("16, 'javascript'", "22003", "from 0 to 15"),
@@ -59,9 +49,12 @@ fn there_is_no_id_until_the_owner_gives_a_number() {
         let configure = format!("SELECT snowflake_configure({arguments})");
         db.refuses(&configure, sqlstate, cause);
     }
+    db.run("SELECT snowflake_configure(); SELECT snowflake_configure(layout => 'twitter')");
+    assert_eq!(db.text(status), "f|t|");
     db.run(&steps("The plain edition"));
+    assert_eq!(db.text("SELECT layout FROM snowflake_status"), "twitter");
     assert_eq!(app.text("SELECT snowflake_node(snowflake_id())"), "3");
-    assert_eq!(app.text(status), "t||3");
+    assert_eq!(db.text(status), "t||3");
 }
 
 #[test]
@@ -152,8 +145,81 @@ fn currval_is_the_connections_own_and_outlasts_a_rollback() {
     let id = app.text("BEGIN; SELECT snowflake_nextval(); ROLLBACK");
     db.id();
     assert_eq!(app.text("SELECT snowflake_currval()"), id);
+    // A pooler sends this between two clients.
+    app.run("DISCARD ALL");
+    app.refuses("SELECT snowflake_currval()", "55000", "not yet defined");
     let read_only = app.error("BEGIN READ ONLY; SELECT snowflake_nextval()");
     assert_eq!(read_only.code().code(), "25006");
+}
+
+#[test]
+fn lastval_gives_the_new_id_as_it_does_for_a_serial_key() {
+    let (server, _db) = shop();
+    let mut app = server.connect_with(AS_APP);
+    for call in ["snowflake_nextval()", "snowflake_nextval(1, 8)"].repeat(5) {
+        let both = app.text(&format!("SELECT {call}, lastval()"));
+        let (id, last) = both.split_once('|').unwrap();
+        assert_eq!(id, last);
+    }
+}
+
+/// Runs a query on three connections at once.
+fn run_together(server: &Server, query: &str) {
+    thread::scope(|scope| {
+        for _ in 0..3 {
+            scope.spawn(|| server.connect_with(AS_APP).run(query));
+        }
+    });
+}
+
+#[test]
+fn calls_that_use_up_their_ticks_wait_and_do_not_push_ids_ahead() {
+    let server = Server::builder().bare().start();
+    let mut db = plain::database(&server, "shop", 3);
+    let few = "epoch=1735689600000 tick=1ms node=4 worker=0 sequence=2";
+    for (layout, call, count) in [
+        ("javascript", "snowflake_nextval(255, 256)", 300),
+        ("javascript", "snowflake_nextval(5, 64)", 1200),
+        (few, "snowflake_nextval()", 1200),
+    ] {
+        let calls = format!("SELECT count({call}) FROM generate_series(1, {count})");
+        db.run(&steps("Starting afresh"));
+        db.run(&format!("SELECT snowflake_configure(layout => '{layout}')"));
+        run_together(&server, &calls);
+        assert!(lead(&mut db) < 0.02, "{call}");
+
+        // IDs that are ahead already get no further ahead.
+        db.run(&format!("SELECT snowflake_advance({AN_HOUR_AHEAD})"));
+        let before = lead(&mut db);
+        run_together(&server, &calls);
+        assert!(lead(&mut db) < before, "{call}");
+    }
+}
+
+#[test]
+fn a_step_back_of_the_clock_does_not_prolong_a_wait_for_the_next_tick() {
+    let (server, mut db) = shop();
+    db.run("SELECT snowflake_configure(layout => 'epoch=0 tick=100ms node=5 worker=0 sequence=2')");
+    let calls = "SELECT count(snowflake_nextval(0, 4)) FROM generate_series(1, 8)";
+    let calls = thread::spawn(move || db.run(calls));
+    let has_turn =
+        "SELECT EXISTS (SELECT FROM pg_locks WHERE relation = 'snowid_plain.turn'::regclass)";
+    let mut watcher = server.connect_with("dbname=shop");
+    harness::wait_until("a wait", || calls.is_finished() || watcher.one(has_turn));
+    server.set_clock(-3600);
+    harness::wait_until("the calls to end", || calls.is_finished());
+    calls.join().unwrap();
+}
+
+#[test]
+fn a_young_layout_issues_no_value_that_would_pass_for_a_serial_key() {
+    let (_server, mut db) = shop();
+    let young = "SELECT snowflake_configure(layout => format('epoch=%s tick=1ms node=5 worker=7 sequence=10',
+                 (extract(epoch FROM now()) * 1000)::bigint - 1000))";
+    db.run(young);
+    let id = db.id();
+    assert_eq!(id >> 22, 1 << 18);
+    assert_eq!(db.text(&format!("SELECT snowflake_node({id})")), "3");
 }
 
 #[test]
@@ -171,17 +237,17 @@ fn a_call_that_read_the_offset_before_it_rose_draws_again() {
 fn neither_an_open_transaction_nor_a_cancelled_call_keeps_the_turn() {
     let (server, mut db) = shop();
     let mut app = server.connect_with(AS_APP);
-    app.run("BEGIN; SELECT snowflake_nextval(1, 2)");
-    db.run("SET lock_timeout = '30 s'; SELECT snowflake_nextval(1, 2)");
+    app.run("BEGIN; SELECT snowflake_nextval(1, 1000)");
+    db.run("SET lock_timeout = '30 s'; SELECT snowflake_nextval(1, 1000)");
     app.run("COMMIT");
 
-    // This call has the turn when it meets the lock on the counter.
-    db.run("BEGIN; ALTER SEQUENCE snowid_plain.counter NO CYCLE");
+    // This call has the turn when it meets the lock on the horizon.
+    db.run("BEGIN; ALTER SEQUENCE snowflake_horizon NO CYCLE");
     app.run(
         "BEGIN; SET LOCAL statement_timeout = '300 ms';
-         DO $$ BEGIN PERFORM snowflake_nextval(1, 2); EXCEPTION WHEN query_canceled THEN END $$",
+         DO $$ BEGIN PERFORM snowflake_nextval(1, 1000); EXCEPTION WHEN query_canceled THEN END $$",
     );
-    db.run("SELECT snowflake_nextval(1, 2); COMMIT");
+    db.run("SELECT snowflake_nextval(1, 1000); COMMIT");
     app.run("COMMIT");
 }
 
@@ -236,10 +302,11 @@ fn a_leap_is_followed_and_there_is_a_way_back() {
 fn a_clock_outside_the_layout_is_refused_and_leaves_no_mark() {
     let (server, mut db) = shop();
     let problem = "SELECT problem FROM snowflake_status WHERE NOT can_issue";
-    let minute = "SELECT snowflake_configure(1, format('epoch=%s tick=1ms node=1 worker=0 sequence=2 bits=20',
-                  (extract(epoch FROM now()) * 1000)::bigint))";
-    db.run(minute);
-    server.set_clock(-3600);
+    // This layout began two hours ago, and has twenty minutes left.
+    let brief = "SELECT snowflake_configure(1, format('epoch=%s tick=1ms node=1 worker=0 sequence=2 bits=26',
+                 (extract(epoch FROM now()) * 1000)::bigint - 7200000))";
+    db.run(brief);
+    server.set_clock(-3 * 3600);
     db.refuses("SELECT snowflake_nextval()", "22008", "before the layout");
     server.set_clock(0);
     db.id();
@@ -250,40 +317,19 @@ fn a_clock_outside_the_layout_is_refused_and_leaves_no_mark() {
     db.id();
 
     // The last tick has four IDs at most, and nothing comes after them.
-    db.run("SELECT snowflake_advance((1 << 20) - 9)");
+    db.run("SELECT snowflake_advance((1 << 26) - 9)");
     for _ in 0..4 {
         let id = db.query_one("SELECT snowflake_nextval()", &[]);
-        assert!(id.is_err() || id.unwrap().get::<_, i64>(0) < 1 << 20);
+        assert!(id.is_err() || id.unwrap().get::<_, i64>(0) < 1 << 26);
     }
     db.refuses("SELECT snowflake_nextval()", "2200H", "last tick");
     db.refuses("SELECT snowflake_nextval(1, 3)", "2200H", "last tick");
 }
 
 #[test]
-fn advance_outlasts_a_rollback_and_asks_before_going_over_a_day_ahead() {
-    let (server, mut db) = shop();
-    let mut app = server.connect_with(AS_APP);
-    let floor: i64 = db.one(&format!("SELECT {AN_HOUR_AHEAD} + 4194303"));
-    db.run(&format!(
-        "BEGIN; SELECT snowflake_advance({floor}); ROLLBACK"
-    ));
-    db.run("SELECT snowflake_advance(-1), snowflake_advance(NULL), snowflake_advance(1)");
-    assert!(app.id() > floor);
-
-    let far = |days| format!("SELECT snowflake_advance({floor} + ({days} * 86400000::int8 << 22))");
-    db.refuses(&far(2), "55000", "over a day ahead");
-    assert!(lead(&mut db) < 3601.0);
-    db.run("SELECT snowflake_accept_clock()");
-    db.run(&far(2));
-    assert!(lead(&mut db) > 2.0 * 86_400.0);
-    db.refuses(&far(4), "55000", "over a day ahead");
-    let last = format!("SELECT snowflake_advance({})", i64::MAX);
-    db.refuses(&last, "22003", "no greater ID");
-}
-
-#[test]
 fn a_new_number_or_layout_reaches_open_connections_and_ids_go_on_rising() {
     let (server, mut db) = shop();
+    server.connect().run("GRANT pg_monitor TO app");
     let mut app = server.connect_with(AS_APP);
     db.run(&format!("SELECT snowflake_advance({AN_HOUR_AHEAD})"));
     let fields = "SELECT snowflake_node(snowflake_currval()), layout FROM snowflake_status";
@@ -314,6 +360,7 @@ fn a_new_number_or_layout_reaches_open_connections_and_ids_go_on_rising() {
 fn a_standby_reads_ids_and_says_that_it_cannot_issue() {
     let (server, mut db) = shop();
     let id = db.id();
+    server.connect().run("GRANT pg_monitor TO app");
     let mut standby = server.standby();
     standby.start();
     let mut app = standby.connect_with(AS_APP);

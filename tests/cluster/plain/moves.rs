@@ -1,10 +1,9 @@
 //! One database going between the editions, and through dumps.
 
-use std::process::Command;
-
-use harness::{Db, Load, Server, as_server_user, output, plain};
+use harness::{Db, Load, Server, output, plain};
 
 use super::manual::steps;
+use super::shop::{TAKE_OVER, run_ahead, shell};
 
 /// Uses the functions in each way that binds an object to them.
 const SHOP: &str = "
@@ -33,13 +32,6 @@ fn server() -> Server {
     builder.set("snowid.layout", "twitter").start()
 }
 
-/// Puts ID time ahead, so that the clock alone cannot keep later IDs above earlier ones.
-fn run_ahead(db: &mut Db, hours: u32) {
-    db.run(&format!(
-        "SELECT snowflake_advance(snowflake_min_id(now() + interval '{hours} hours'))"
-    ));
-}
-
 /// Inserts in each table, and checks that the new IDs are `node`'s and above `last`.
 #[track_caller]
 fn order(db: &mut Db, node: i32, last: i64) -> i64 {
@@ -52,20 +44,6 @@ fn order(db: &mut Db, node: i32, last: i64) -> i64 {
         assert_eq!(db.one::<i32>(&format!("SELECT snowflake_node({id})")), node);
     }
     ids.into_iter().max().unwrap()
-}
-
-/// A shell that runs `script` in the server's folder, as the owner of `database`.
-fn shell(server: &Server, database: &str, script: &str) -> Command {
-    let client = server.client("psql");
-    let programs = std::env::var("SNOWID_BINDIR").unwrap();
-    let mut shell = as_server_user("sh");
-    shell
-        .envs(client.get_envs().filter_map(|(k, v)| Some((k, v?))))
-        .env("PATH", format!("{programs}:/usr/bin:/bin"))
-        .envs([("PGUSER", "owner"), ("PGDATABASE", database)])
-        .current_dir(server.dir())
-        .args(["-ec", script]);
-    shell
 }
 
 #[test]
@@ -98,7 +76,8 @@ fn a_dump_of_the_extension_restores_with_no_library_and_goes_on_above() {
     let mut used = plain::database(&server, "used", 2);
     used.run("SELECT snowflake_configure(2, 'twitter'); SELECT snowflake_nextval()");
     output(&mut shell(&server, "used", &restore));
-    used.run("SELECT snowflake_accept_clock()");
+    // The first call that finds its sum behind the clock looks at the restored bound.
+    used.run("SELECT pg_sleep(0.02)");
     order(&mut used, 2, last);
 }
 
@@ -113,13 +92,15 @@ fn its_own_dump_goes_on_above_with_or_without_privileges() {
         let mut copy = plain::empty_database(&server, name);
         let script = format!("pg_dump {options} shop | psql -X --set=ON_ERROR_STOP=1");
         output(&mut shell(&server, name, &script));
+        copy.run(TAKE_OVER);
         order(&mut copy, 3, last);
         let mut app = server.connect_with(&format!("dbname={name} user=app"));
         assert!(app.id() > last);
         let refused = app.error("SELECT snowflake_configure(4)");
         assert_eq!(refused.code().code(), "42501");
         copy.run(&plain::script());
-        assert_eq!(app.text("SELECT node FROM snowflake_status"), "3");
+        assert_eq!(copy.text("SELECT node FROM snowflake_status"), "3");
+        assert_eq!(app.text("SELECT count(*) > 0 FROM snowflake_layouts"), "t");
     }
 }
 
@@ -163,6 +144,7 @@ fn a_database_goes_to_the_extension_and_back_twice_with_its_files_and_defaults()
     let mut copy = plain::empty_database(&server, "copy");
     let script = "pg_dump --no-privileges shop | psql -X --set=ON_ERROR_STOP=1";
     output(&mut shell(&server, "copy", script));
+    copy.run(TAKE_OVER);
     order(&mut copy, 3, last);
 }
 
