@@ -667,7 +667,11 @@ BEGIN
         RAISE datetime_field_overflow USING MESSAGE = 'cannot issue an ID before the layout''s epoch',
             DETAIL = format('The time is %s, and the layout is "%s".', clock_timestamp(), layout.definition),
             HINT = 'Correct the clock, or the layout with snowflake_configure.';
-    ELSIF greatest(tick, least_tick) > layout.last_tick THEN
+    ELSIF greatest(tick, (above >> layout.time_shift) + 1) < least_tick THEN
+        RAISE datetime_field_overflow USING MESSAGE = 'cannot issue an ID so soon after the layout''s epoch',
+            DETAIL = format('In layout "%s", values below %s are taken for serial keys.', layout.definition, snowid_plain.least_id(layout)),
+            HINT = 'Give snowflake_configure a layout whose epoch is at least an hour ago, or correct the clock.';
+    ELSIF tick > layout.last_tick THEN
         RAISE sequence_generator_limit_exceeded USING MESSAGE = 'cannot issue an ID after the layout''s last tick',
             DETAIL = format('The time is %s, and the layout is "%s".', clock_timestamp(), layout.definition),
             HINT = 'Correct the clock, or give the layout more bits for time with snowflake_configure.';
@@ -681,7 +685,7 @@ BEGIN
             HINT = 'Check the clock and the layout. To date new IDs that far ahead, for good, '
                 'run SELECT snowflake_accept_clock(); within ten minutes, and try again.';
     END IF;
-    RETURN greatest(tick, least_tick, (above >> layout.time_shift) + 1);
+    RETURN greatest(tick, (above >> layout.time_shift) + 1);
 END
 $$;
 COMMENT ON FUNCTION snowid_plain.first_tick IS 'internal: the least tick for a new ID that must be above a given one, or the reason why there is none';
@@ -898,9 +902,9 @@ BEGIN
           AND (coalesce(d.tableoid, t.tableoid), coalesce(d.oid, t.oid)) IN (
               SELECT classid, objid FROM pg_depend JOIN pg_proc p ON (p.tableoid, p.oid) = (refclassid, refobjid)
               WHERE proname IN ('snowflake_nextval', 'snowflake_id'))
-          -- What a default makes of an ID, such as a mask, is no ID.
+          -- What a default makes of an ID, such as a mask, is no ID. So it must be the call alone, or a cast of it.
           AND coalesce(pg_get_expr(adbin, adrelid), pg_get_expr(typdefaultbin, 0))
-              ~ '^[(]*(("[^"]*")+|[^"(.]+)[.]snowflake_(id[(][)]|nextval[(].*[)])([)]::[^ ]+)*$')
+              ~ format('^%1$s.*[)]$|^[(]+%1$s([^()]|[(][^()]*[)])*[)]([)]::[^ ]+)+$', '(("[^"]*")+|[a-z0-9_]+)[.]snowflake_(id|nextval)[(]'))
     SELECT oid::regclass, relkind = 'p', attname FROM keyed AS k
     WHERE NOT (relispartition AND EXISTS (
         SELECT FROM pg_inherits JOIN keyed AS parent ON parent.oid = inhparent WHERE inhrelid = k.oid AND parent.attname = k.attname));
@@ -1331,8 +1335,10 @@ COMMENT ON FUNCTION snowflake_min_id(timestamptz, text) IS 'the least ID whose t
 -- The planner replaces a call by this body, which an index can serve. STRICT would prevent that.
 CREATE OR REPLACE FUNCTION snowflake_during(id bigint, period tstzrange) RETURNS boolean
 STABLE PARALLEL SAFE
-RETURN id >= int8larger((snowid_plain.ids_during(period, snowid_plain.in_force())).first, snowid_plain.least_id(snowid_plain.in_force()))
-   AND id <= (snowid_plain.ids_during(period, snowid_plain.in_force())).last;
+RETURN (id >= int8larger((snowid_plain.ids_during(period, snowid_plain.in_force())).first, snowid_plain.least_id(snowid_plain.in_force()))
+        AND id <= (snowid_plain.ids_during(period, snowid_plain.in_force())).last)
+    -- A serial key gives null, so that NOT does not select it either. In a WHERE clause the planner drops this part.
+    OR (id >= 0 AND id < snowid_plain.least_id(snowid_plain.in_force()) AND NULL);
 COMMENT ON FUNCTION snowflake_during(bigint, tstzrange) IS 'whether an ID was made within a period, in the database''s layout; can use an index on the ID';
 
 CREATE OR REPLACE FUNCTION snowflake_during(id bigint, period tstzrange, layout text) RETURNS boolean
@@ -1386,7 +1392,7 @@ EXECUTE format($$
            NULL::integer AS slots, NULL::integer AS slots_in_use, NULL::bigint AS waits, NULL::bigint AS clock_events,
            NULL::bigint AS horizon_writes, NULL::float8 AS horizon_write_seconds, NULL::bigint AS pending_floor,
            NULL::text AS lease_problem, NULL::float8 AS seconds_since_renewal, NULL::float8 AS settled_lag_seconds,
-           NULL::integer AS settled_pid, NULL::text AS settled_gid
+           NULL::integer AS settled_pid, NULL::text AS settled_gid, NULL::boolean AS shares_number, NULL::text AS registry_kind
     FROM snowid_plain.status();
     COMMENT ON VIEW %1$I.snowflake_status IS 'whether this database can issue now, and how far its IDs are ahead of the clock'
 $$, home);

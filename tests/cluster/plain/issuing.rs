@@ -2,11 +2,11 @@
 
 use std::thread::{self, JoinHandle};
 
-use harness::{Db, Server, plain};
+use harness::{Server, plain};
 use snowid_core::layout::PRESETS;
 
 use super::manual::steps;
-use super::shop::{AS_APP, lead, shop};
+use super::shop::{AS_APP, AS_OWNER, lead, shop};
 
 const AN_HOUR_AHEAD: &str = "snowflake_min_id(now() + interval '1 hour')";
 
@@ -213,12 +213,14 @@ fn a_step_back_of_the_clock_does_not_prolong_a_wait_for_the_next_tick() {
 
 #[test]
 fn a_young_layout_issues_no_value_that_would_pass_for_a_serial_key() {
-    let (_server, mut db) = shop();
+    let (server, mut db) = shop();
     let young = "SELECT snowflake_configure(layout => format('epoch=%s tick=1ms node=5 worker=7 sequence=10',
                  (extract(epoch FROM now()) * 1000)::bigint - 1000))";
     db.run(young);
+    db.refuses("SELECT snowflake_nextval()", "22008", "serial keys");
+    server.set_clock(262);
     let id = db.id();
-    assert_eq!(id >> 22, 1 << 18);
+    assert!(id >= 1 << 40);
     assert_eq!(db.text(&format!("SELECT snowflake_node({id})")), "3");
 }
 
@@ -277,7 +279,7 @@ fn a_committed_id_outlasts_a_crash_and_a_slow_clock_even_if_no_row_has_it() {
         server.crash();
         server.set_clock(-3600 * round);
         server.start();
-        db = server.connect_with(AS_APP);
+        db = server.connect_with(AS_OWNER);
         assert!(db.id() > last);
     }
     assert!(lead(&mut db) > 10_000.0);

@@ -107,11 +107,16 @@ fn any_field(bits: u32, random: &mut Rng) -> i32 {
     }
 }
 
-/// Calls of each function, with `@` where a layout would go.
-fn calls(layout: &Layout, rounds: usize, random: &mut Rng) -> Vec<String> {
+/// Calls of each function, with `@` where a layout would go. No ID is from 0 up to below `least`.
+fn calls(layout: &Layout, least: i64, rounds: usize, random: &mut Rng) -> Vec<String> {
     let mut calls = Vec::new();
     for _ in 0..rounds {
         let id = any_id(layout, random);
+        let id = if (0..least).contains(&id) {
+            id + least
+        } else {
+            id
+        };
         let near = (id >> layout.time_shift()).clamp(0, layout.last_tick().0);
         let [a, b] = [(); 2].map(|()| any_time(layout, near, random));
         let widths = [
@@ -139,7 +144,7 @@ fn calls(layout: &Layout, rounds: usize, random: &mut Rng) -> Vec<String> {
         "snowflake_decode(NULL@)",
         "snowflake_during(NULL, '(,)'@)",
         "snowflake_during(1, NULL@)",
-        "snowflake_during(0, 'empty'@)",
+        "snowflake_during(-1, 'empty'@)",
     ];
     calls.extend(nulls.map(str::to_owned));
     calls
@@ -163,21 +168,51 @@ fn any_layout(random: &mut Rng) -> Layout {
 fn each_function_gives_the_extensions_answer_or_sqlstate_in_every_layout() {
     let (mut pair, mut random) = (Pair::start(), Rng::with_seed(1));
     for preset in PRESETS {
-        let (name, calls) = (preset.name, calls(&preset.layout(), 40, &mut random));
+        let (name, layout) = (preset.name, preset.layout());
         let argument = format!(", '{name}'");
-        pair.assert_agree(&calls, &argument, &argument);
+        pair.assert_agree(&calls(&layout, 0, 40, &mut random), &argument, &argument);
         pair.plain
             .run(&format!("SELECT snowflake_configure(0, '{name}')"));
-        pair.assert_agree(&calls, &argument, "");
+        pair.assert_agree(&calls(&layout, 1 << 40, 40, &mut random), &argument, "");
     }
     for _ in 0..40 {
         let layout = any_layout(&mut random);
         let argument = format!(", '{layout}'");
-        pair.assert_agree(&calls(&layout, 15, &mut random), &argument, &argument);
+        pair.assert_agree(&calls(&layout, 0, 15, &mut random), &argument, &argument);
         let printed = format!("SELECT definition FROM snowid_plain.parse('{layout}')");
         assert_eq!(pair.plain.text(&printed), layout.to_string());
     }
     assert_eq!(Vec::from_iter(pair.errors), ["22003", "22008"]);
+}
+
+#[test]
+fn a_serial_key_has_no_time_and_no_retention_rule_deletes_it() {
+    let server = Server::builder().bare().start();
+    let mut db = plain::database(&server, "shop", 0);
+    for preset in PRESETS {
+        let (name, layout) = (preset.name, preset.layout());
+        let an_hour_in = (3_600_000 / layout.tick_ms() as i64) << layout.time_shift();
+        let least = an_hour_in.min(1 << 40);
+        db.run(&format!(
+            "SELECT snowflake_configure(layout => '{name}');
+             CREATE TABLE keys AS SELECT unnest(ARRAY[0, 5, 4294967295, {least} - 1, {least}]) AS id"
+        ));
+        for has_time in [
+            "snowflake_timestamp(id) < now() - interval '1 year'",
+            "snowflake_node(id) IS NOT NULL",
+            "num_nonnulls((snowflake_decode(id)).created_at, (snowflake_decode(id)).sequence) > 0",
+            "snowflake_during(id, '(,)')",
+            "NOT snowflake_during(id, tstzrange(now(), NULL))",
+        ] {
+            let chosen: Vec<i64> = db.column(&format!("SELECT id FROM keys WHERE {has_time}"));
+            assert_eq!(chosen, [least], "{name}: {has_time}");
+        }
+        let arithmetic = format!(
+            "SELECT count(snowflake_timestamp(id, '{name}')), snowflake_min_id('1900-01-01')
+             FROM keys WHERE snowflake_during(id, '(,)', '{name}'); DROP TABLE keys"
+        );
+        assert_eq!(db.text(&arithmetic), "5|0");
+    }
 }
 
 #[test]
@@ -249,9 +284,10 @@ fn functions_and_views_are_declared_as_the_extensions_are() {
 
     let declared = "
         SELECT concat_ws(' ', proname, pg_get_function_arguments(oid), pg_get_function_result(oid), provolatile, proparallel, proisstrict)
-        FROM pg_proc WHERE proname ~ '^snowflake_' AND proname <> 'snowflake_configure'
+        FROM pg_proc WHERE proname ~ '^snowflake_' AND proname NOT IN ('snowflake_configure', 'snowflake_advance_all')
         UNION ALL SELECT concat_ws(' ', attrelid::regclass, attname, atttypid::regtype)
-        FROM pg_attribute WHERE attrelid IN ('snowflake_layouts'::regclass, 'snowflake_status'::regclass)";
+        FROM pg_attribute WHERE attrelid IN ('snowflake_layouts'::regclass, 'snowflake_status'::regclass)
+        AND attname NOT IN ('shares_number', 'registry_kind')";
     let native: Vec<String> = pair.native.column(declared);
     let mut plain: Vec<String> = pair.plain.column(declared);
     assert!(plain.len() > 40);
