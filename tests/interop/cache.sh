@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Puts pinned Python and Node packages under target/interop, for the tests and for their linters.
+# Puts pinned Python, Node and Maven packages under target/interop, for the tests and for their linters.
 
 cd "$(dirname "${BASH_SOURCE[0]}")" || exit
 apt=$PWD/../../scripts/apt.sh
@@ -24,4 +24,13 @@ node_packages() {
     ! cmp -s node/package-lock.json "$cache/node/installed.json" || return 0
     install -D -m 644 -t "$cache/node" node/{.npmrc,package.json,package-lock.json}
     (cd "$cache/node" && npm ci --loglevel=error && cp package-lock.json installed.json)
+}
+
+flyway_jars() {
+    command -v mvn >/dev/null || "$apt" maven
+    ! cmp -s plain/pom.xml "$cache/flyway/installed.xml" || return 0
+    rm -rf "$cache/flyway"
+    mvn --batch-mode --quiet --file plain/pom.xml \
+        org.apache.maven.plugins:maven-dependency-plugin:3.8.1:copy-dependencies "-DoutputDirectory=$cache/flyway"
+    cp plain/pom.xml "$cache/flyway/installed.xml"
 }
