@@ -130,7 +130,7 @@ fn the_manual_s_way_back_from_a_future_clock_works() {
     server.start();
     let mut db = server.connect();
     db.refuses(NEXT, "55000", "snowflake_horizon");
-    db.run(&crate::docs::blocks("docs/faults.md", "sql manual")[2]);
+    db.run(&crate::docs::blocks("docs/faults.md", "sql manual")[1]);
     assert!(lead(&mut db).abs() < 2.0);
 }
 

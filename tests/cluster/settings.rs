@@ -16,7 +16,7 @@ fn the_hint_for_a_missing_node_number_works_with_a_number_filled_in() {
     let error = db.refuses(NEXT, "55000", "without a node number");
     // It gives no number, or every server that followed it would have the same.
     let steps = error.hint().unwrap().split_once("run: ").unwrap().1;
-    output(&mut server.psql(&steps.replace("= N;", "= 7;")));
+    output(&mut server.psql(&steps.replace("=> N", "=> 7")));
     db.wait_until("SELECT can_issue FROM snowflake_status");
     assert_eq!(node(&mut db), 7);
 }

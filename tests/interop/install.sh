@@ -29,3 +29,4 @@ unpack prometheus promtool
 unpack prometheus-postgres-exporter prometheus-postgres-exporter
 python_packages clients
 node_packages
+flyway_jars
