@@ -1,4 +1,5 @@
-//! Reading IDs. A function named `…_in` is the overload that takes a layout.
+//! Reading IDs. A function named `…_in` is the overload that takes a layout. Those are plain
+//! arithmetic, because indexes hold their results. The others give null for a serial key.
 //!
 //! A layout arrives as bytes, so that a row costs neither a copy nor a check of the encoding.
 //! Times cross as `i64`, which is what a `timestamptz` is.
@@ -13,13 +14,14 @@ use crate::pg::layout_argument::named_layout;
 use crate::shmem::server_layout;
 
 #[pg_extern]
-fn snowflake_timestamp(id: i64) -> i64 {
-    to_timestamptz(server_layout().decode(id).or_raise().created_at)
+fn snowflake_timestamp(id: i64) -> Option<i64> {
+    let fields = server_layout().decode_unless_serial(id).or_raise()?;
+    Some(to_timestamptz(fields.created_at))
 }
 
 #[pg_extern]
-fn snowflake_node(id: i64) -> i32 {
-    server_layout().decode(id).or_raise().node
+fn snowflake_node(id: i64) -> Option<i32> {
+    Some(server_layout().decode_unless_serial(id).or_raise()?.node)
 }
 
 #[pg_extern]

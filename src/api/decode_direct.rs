@@ -13,10 +13,24 @@ use crate::pg::layout_argument::named_layout;
 use crate::shmem::server_layout;
 
 export! {
-    snowflake_decode_wrapper(call) => decoded_row::of(server_layout().decode(bigint(call, 0)).or_raise(), call);
+    snowflake_decode_wrapper(call) => decode(call);
     snowflake_decode_in_wrapper(call) => decoded_row::of(decode_in(call), call);
     snowflake_timestamp_in_wrapper(call) => to_timestamptz(decode_in(call).created_at).into();
     snowflake_to_base32_wrapper(call) => text(&base32::encode(bigint(call, 0)).or_raise());
+}
+
+/// # Safety
+/// `call` is a running call of `snowflake_decode(bigint)`.
+#[inline]
+unsafe fn decode(call: FunctionCallInfo) -> Datum {
+    // SAFETY: by the contract above.
+    unsafe {
+        let fields = server_layout().decode_unless_serial(bigint(call, 0));
+        match fields.or_raise() {
+            Some(fields) => decoded_row::of(fields, call),
+            None => pgrx::fcinfo::pg_return_null(call),
+        }
+    }
 }
 
 /// # Safety

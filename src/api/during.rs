@@ -12,7 +12,8 @@ use crate::shmem::server_layout;
 
 #[pg_extern]
 fn snowflake_during_first(period: Range<TimestampWithTimeZone>) -> i64 {
-    *server_layout().ids_during(instants(period)).start()
+    let layout = server_layout();
+    (*layout.ids_during(instants(period)).start()).max(layout.least_id())
 }
 
 #[pg_extern]

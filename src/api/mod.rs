@@ -11,6 +11,7 @@ mod lease;
 mod mask;
 #[allow(unsafe_code)]
 mod online;
+mod outbox;
 #[allow(unsafe_code)]
 mod planner;
 #[allow(unsafe_code)]

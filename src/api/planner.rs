@@ -36,9 +36,11 @@ fn snowflake_timestamp_support() -> Internal {
     Internal::from(Some(Datum::null()))
 }
 
+/// Never below the last serial key, so that as a lower bound it keeps them all out.
 #[pg_extern]
 fn snowflake_last_id(time: i64, inclusive: bool) -> i64 {
-    last_id(server_layout(), time, inclusive)
+    let layout = server_layout();
+    last_id(layout, time, inclusive).max(layout.least_id() - 1)
 }
 
 #[pg_extern]

@@ -92,6 +92,7 @@ fn snowflake_status() -> TableIterator<
         name!(settled_lag_seconds, Option<f64>),
         name!(settled_pid, Option<i32>),
         name!(settled_xid, Option<pg_sys::TransactionId>),
+        name!(registry_kind, Option<&'static str>),
     ),
 > {
     rights::require(Guarded::SURVEY).or_raise();
@@ -140,5 +141,6 @@ fn snowflake_status() -> TableIterator<
         lag.map(seconds),
         pid,
         xid,
+        lease.and_then(|(_, lease)| Some(lease.granted_by?.name())),
     ))
 }

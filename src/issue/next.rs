@@ -3,6 +3,9 @@
 //! Most calls take the next ID of a reserved run, and touch nothing else. The rest read the clocks,
 //! check the permit and reserve a run. Only a call with no valid permit goes on to `permit`.
 
+#[allow(unsafe_code)]
+mod discard;
+
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
@@ -24,6 +27,8 @@ use crate::shmem::{self, Shared};
 // One thread uses these. They are atomics so that the usual call needs no lock.
 /// One more than the last ID, or 0 before the first.
 static NEXT: AtomicI64 = AtomicI64::new(0);
+/// What `NEXT` was when the session's sequences were last discarded. `NEXT` only rises.
+static DISCARDED: AtomicI64 = AtomicI64::new(0);
 /// A count of shards that the layout has allowed.
 static SHARDS: AtomicI64 = AtomicI64::new(1);
 /// Runs out before the run's tick does.
@@ -75,10 +80,10 @@ pub fn next_routed_id(shard_key: i64, shards: i64) -> i64 {
     issue(Some((shard_key, shards)))
 }
 
-/// The last ID that this backend issued.
+/// The last ID that this backend issued, unless `DISCARD` has come since.
 pub fn last_id() -> Result<i64> {
     match NEXT.load(Relaxed) {
-        0 => Err(ServerError::NoCurrentId.into()),
+        next if next == DISCARDED.load(Relaxed) => Err(ServerError::NoCurrentId.into()),
         next => Ok(next - 1),
     }
 }
@@ -155,6 +160,7 @@ fn renew(shared: &Shared) -> Result<()> {
     }
     HAS_PERMIT.store(true, Relaxed);
     settled::watch_transactions();
+    discard::watch(|| DISCARDED.store(NEXT.load(Relaxed), Relaxed));
     shmem::restart_memory();
     let permit = permit::obtain()?;
     let home = slot::home_slot(shared, shared.slots(&permit.layout));

@@ -3,16 +3,21 @@
 //! Its body uses the period twice, so PostgreSQL would not inline it by itself where the period
 //! holds a subquery, a PL/pgSQL function or more than ten operators. The query would then read the
 //! whole table to save computing the period once more.
+//!
+//! In the server's layout a serial key gives null, so that `NOT` does not select it either. That
+//! takes a second arm, which PostgreSQL drops from a condition in which null and false are alike.
 
 use std::ffi::CStr;
 use std::{ptr, slice};
 
-use pgrx::pg_sys::{Expr, FuncExpr, Node, Oid};
+use pgrx::pg_sys::{Expr, INT8OID, Node, Oid};
 use pgrx::{is_a, pg_sys};
 
+use super::lists;
 use crate::pg::catalog::function_in;
 
 // Built-in operators keep their OIDs in every release.
+const INT8_LT: Oid = Oid::from_u32(412);
 const INT8_LE: Oid = Oid::from_u32(414);
 const INT8_GE: Oid = Oid::from_u32(415);
 
@@ -33,40 +38,51 @@ pub unsafe fn inline(request: *mut Node) -> *mut Node {
         if request.root.is_null() || pg_sys::contain_volatile_functions(call.args.cast()) {
             return ptr::null_mut();
         }
-        let between = pg_sys::make_and_qual(
-            compare(call, INT8_GE, c"snowflake_during_first").cast(),
-            compare(call, INT8_LE, c"snowflake_during_last").cast(),
+        let id = (*(*call.args).elements).ptr_value.cast();
+        let bound = |name, arguments| {
+            let form = pg_sys::CoercionForm::COERCE_EXPLICIT_CALL;
+            let (function, none) = (sibling(call.funcid, name), Oid::INVALID);
+            pg_sys::makeFuncExpr(function, INT8OID, arguments, none, call.inputcollid, form).cast()
+        };
+        let (first, last) = (c"snowflake_during_first", c"snowflake_during_last");
+        let period = pg_sys::list_copy_tail(call.args, 1);
+        let mut answer = pg_sys::make_and_qual(
+            compare(id, INT8_GE, bound(first, period)),
+            compare(id, INT8_LE, bound(last, period)),
         );
-        pg_sys::eval_const_expressions(request.root, between)
+        if (*period).length == 1 {
+            let zero = pg_sys::makeConst(INT8OID, -1, Oid::INVALID, 8, 0.into(), false, true);
+            let null_if_serial = pg_sys::make_andclause(lists::of(&[
+                compare(id, INT8_GE, zero.cast()),
+                compare(id, INT8_LT, bound(first, lists::of(&[all_time()]))),
+                pg_sys::makeBoolConst(false, true),
+            ]));
+            answer = pg_sys::make_orclause(lists::of(&[answer, null_if_serial.cast()])).cast();
+        }
+        pg_sys::eval_const_expressions(request.root, answer)
     }
 }
 
-/// `id <operator> bound(period [, layout])`, over a copy of the call's arguments.
+/// A copy of `id <operator> bound`, which shares no node with another condition.
 ///
 /// # Safety
-/// `call` is a call of `snowflake_during`.
-unsafe fn compare(call: &FuncExpr, operator: Oid, bound: &CStr) -> *mut Expr {
-    // SAFETY: by the contract above the list holds the ID first, and at least one more argument.
+/// `id` and `bound` are expressions of the types that `operator` takes.
+unsafe fn compare(id: *mut Expr, operator: Oid, bound: *mut Expr) -> *mut Node {
+    let none = Oid::INVALID;
+    // SAFETY: by the contract above.
     unsafe {
-        let arguments: *mut pg_sys::List = pg_sys::copyObjectImpl(call.args.cast()).cast();
-        let id = (*(*arguments).elements).ptr_value;
-        let bound = pg_sys::makeFuncExpr(
-            sibling(call.funcid, bound),
-            pg_sys::INT8OID,
-            pg_sys::list_copy_tail(arguments, 1),
-            Oid::INVALID,
-            call.inputcollid,
-            pg_sys::CoercionForm::COERCE_EXPLICIT_CALL,
-        );
-        pg_sys::make_opclause(
-            operator,
-            pg_sys::BOOLOID,
-            false,
-            id.cast(),
-            bound.cast(),
-            Oid::INVALID,
-            Oid::INVALID,
-        )
+        let both = pg_sys::make_opclause(operator, pg_sys::BOOLOID, false, id, bound, none, none);
+        pg_sys::copyObjectImpl(both.cast()).cast()
+    }
+}
+
+/// The constant `'(,)'::tstzrange`.
+fn all_time() -> *mut Node {
+    let (of_type, text) = (pg_sys::TSTZRANGEOID, c"(,)".as_ptr().cast_mut());
+    // SAFETY: the input function only reads the text, and gives a value of variable length.
+    unsafe {
+        let value = pg_sys::OidInputFunctionCall(pg_sys::F_RANGE_IN.into(), text, of_type, -1);
+        pg_sys::makeConst(of_type, -1, Oid::INVALID, -1, value, false, false).cast()
     }
 }
 

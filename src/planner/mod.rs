@@ -6,3 +6,5 @@ pub mod copy;
 pub mod during;
 #[allow(unsafe_code)]
 pub mod filter;
+#[allow(unsafe_code)]
+mod lists;

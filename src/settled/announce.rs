@@ -49,6 +49,12 @@ pub fn announce(shared: &Shared, bound: i64) -> bool {
     is_open
 }
 
+/// Whether no reader can be told that `id` is settled until this transaction has ended.
+pub fn holds_back(id: i64) -> bool {
+    let bound = BOUND.load(Relaxed);
+    bound != NONE && id >= bound
+}
+
 /// PostgreSQL tells of a commit once it is visible.
 #[pg_guard]
 extern "C-unwind" fn on_event(event: XactEvent::Type, _argument: *mut c_void) {

@@ -7,7 +7,10 @@ mod answers;
 #[allow(unsafe_code)]
 mod bound;
 #[allow(unsafe_code)]
+mod guard;
+#[allow(unsafe_code)]
 mod prepared;
 
 pub use announce::{announce, watch_transactions};
 pub use bound::{Cause, bound, laggard};
+pub use guard::guard_outbox;

@@ -194,6 +194,25 @@ fn currval_is_the_connection_s_own_last_id() {
 }
 
 #[test]
+fn currval_is_forgotten_when_that_of_a_sequence_is() {
+    let server = Server::builder().start();
+    let mut db = server.connect();
+    let currval = "SELECT snowflake_currval()";
+    for discard in ["DISCARD ALL", "DISCARD SEQUENCES"] {
+        let last = *db.column::<i64>(&bulk(100)).last().unwrap();
+        db.run("DISCARD PLANS; DISCARD TEMP; RESET ALL");
+        db.error("BEGIN; DISCARD ALL");
+        db.run("ROLLBACK");
+        assert_eq!(db.one::<i64>(currval), last);
+
+        db.run(discard);
+        db.refuses(currval, "55000", "not yet defined");
+        let next = db.id();
+        assert!(next > last && db.one::<i64>(currval) == next);
+    }
+}
+
+#[test]
 fn the_user_s_own_sequences_are_undisturbed() {
     let server = Server::builder().start();
     let mut db = server.connect();

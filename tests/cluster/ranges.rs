@@ -26,12 +26,14 @@ fn make_cases(db: &mut Db, layout: &str, last_id: i64, random: &mut fastrand::Rn
     ));
 }
 
-fn assert_agrees(db: &mut Db, during: &str, layout: &str) {
-    let truth = format!("snowflake_timestamp(id, '{layout}') <@ period");
+/// `layout` is nothing for the server's, and otherwise a comma and the argument.
+fn assert_agrees(db: &mut Db, id: &str, layout: &str) {
+    let during = format!("snowflake_during({id}, period{layout})");
+    let truth = format!("snowflake_timestamp(id{layout}) <@ period");
     let cases = "FROM ids, periods";
     let wrong =
         format!("SELECT id, period {cases} WHERE {during} IS DISTINCT FROM ({truth}) LIMIT 5");
-    assert_eq!(db.text(&wrong), "", "{during} in {layout}");
+    assert_eq!(db.text(&wrong), "", "{during}");
     let outcomes = format!("SELECT count(*) FROM (SELECT DISTINCT {truth} {cases}) AS outcomes");
     assert_eq!(db.one::<i64>(&outcomes), 3, "true, false and NULL");
 }
@@ -54,16 +56,14 @@ fn during_equals_containment_for_every_kind_of_range() {
     }));
     for (layout, last_id) in &layouts {
         make_cases(&mut db, layout, *last_id, &mut random);
-        let during = format!("snowflake_during(id, period, '{layout}')");
-        assert_agrees(&mut db, &during, layout);
+        assert_agrees(&mut db, "id", &format!(", '{layout}'"));
     }
 
     // A volatile argument keeps the call from being inlined, and so runs the function's own body.
     make_cases(&mut db, "sonyflake", i64::MAX, &mut random);
     for id in ["id", "CASE WHEN random() < 2 THEN id END"] {
         for layout in ["", ", 'sonyflake'"] {
-            let during = format!("snowflake_during({id}, period{layout})");
-            assert_agrees(&mut db, &during, "sonyflake");
+            assert_agrees(&mut db, id, layout);
         }
     }
 }
@@ -173,11 +173,11 @@ fn during_works_from_any_schema_for_a_role_that_sees_only_a_view() {
     let mut db = server.connect();
     db.run(
         r#"CREATE SCHEMA "Odd one"; CREATE EXTENSION snowid SCHEMA "Odd one";
-           CREATE FUNCTION snowflake_during_first(tstzrange) RETURNS bigint RETURN 99;
+           CREATE FUNCTION snowflake_during_first(tstzrange) RETURNS bigint RETURN 1::bigint << 50;
            CREATE VIEW answers AS
            SELECT "Odd one".snowflake_during(id, '(,)') AS inlined,
                   "Odd one".snowflake_during(id + random()::int, '(,)') AS called
-           FROM generate_series(1, 1) AS id;
+           FROM generate_series(1::bigint << 40, 1::bigint << 40) AS id;
            CREATE ROLE reader; GRANT SELECT ON answers TO reader; SET ROLE reader"#,
     );
     assert_eq!(db.text("SELECT * FROM answers"), "t|t");

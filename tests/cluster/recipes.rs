@@ -49,22 +49,40 @@ fn the_view_and_the_stored_column_find_new_rows_by_an_index() {
 }
 
 #[test]
-fn only_partitions_that_ended_over_a_year_ago_are_dropped() {
+fn old_rows_are_deleted_by_the_key_or_the_stored_column_and_serial_keys_stay() {
+    let (_server, mut db) = after_the_page();
+    let delete = blocks_with("DELETE FROM posts");
+    assert_searches_an_index(&mut db, &delete);
+    for delete in [delete.replace("snowflake_timestamp(id)", "made"), delete] {
+        db.run("INSERT INTO posts VALUES (5), (snowflake_min_id(now() - interval '13 months')) ON CONFLICT DO NOTHING");
+        db.run(&delete);
+        assert_eq!(db.text("SELECT count(*), min(id) FROM posts"), "51|5");
+    }
+}
+
+#[test]
+fn only_partitions_that_ended_over_a_year_ago_and_can_hold_no_serial_key_are_dropped() {
     let (server, mut db) = after_the_page();
     db.run(
         "SET timezone = 'UTC';
-         CREATE TABLE \"First events\" PARTITION OF events FOR VALUES FROM (MINVALUE) TO (4194304);
+         CREATE TABLE first_events PARTITION OF events FOR VALUES FROM (MINVALUE) TO (100);
+         CREATE TABLE serial_events PARTITION OF events FOR VALUES FROM (100) TO (2000000000000);
+         CREATE TABLE \"Old events\" PARTITION OF events FOR VALUES FROM (2000000000000) TO (3000000000000);
          CREATE TABLE last_events PARTITION OF events FOR VALUES FROM (9000000000000000000) TO (MAXVALUE);
          CREATE TABLE other_events PARTITION OF events DEFAULT;
          CALL add_events_month((current_date - interval '12 months')::date);
          CALL add_events_month((current_date - interval '13 months')::date);
-         INSERT INTO events VALUES (1, 'first'), (4194304, 'other'), (9000000000000000000, 'last');
+         INSERT INTO events VALUES (1, 'first'), (100, 'serial'), (2000000000000, 'old'),
+             (3000000000000, 'other'), (9000000000000000000, 'last');
          INSERT INTO events SELECT snowflake_min_id(now() - age::interval), age
          FROM unnest('{13 months, 12 months, 0 months}'::text[]) AS age",
     );
     output(&mut server.psql(&blocks_with("DROP TABLE")));
     let kept: Vec<String> = db.column("SELECT kind FROM events ORDER BY id");
-    assert_eq!(kept, ["other", "12 months", "0 months", "last"]);
+    assert_eq!(
+        kept,
+        ["first", "serial", "other", "12 months", "0 months", "last"]
+    );
 }
 
 #[test]

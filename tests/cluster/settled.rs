@@ -4,6 +4,8 @@ use std::thread;
 
 use harness::{Builder, Db, Server};
 
+use crate::docs::run_page;
+
 const INSERT: &str = "INSERT INTO outbox DEFAULT VALUES RETURNING id";
 const LAG: &str = "SELECT settled_lag_seconds > 0, settled_pid, settled_gid FROM snowflake_status";
 
@@ -269,4 +271,64 @@ fn a_standby_refuses_until_it_is_promoted() {
     db.refuses("SELECT snowflake_settled()", "55000", "standby");
     standby.promote();
     assert!(settled(&mut db) > last);
+}
+
+#[test]
+fn the_manual_s_outbox_refuses_a_row_that_the_poller_could_miss() {
+    let server = Server::builder().start();
+    let mut db = server.connect();
+    let fetched = db.id();
+    run_page(&server, "docs/polling.md");
+    db.run("CREATE ROLE app; GRANT ALL ON outbox TO app; SET ROLE app");
+    assert!(settled(&mut db) > fetched);
+
+    let store = format!("INSERT INTO outbox VALUES ({fetched})");
+    for sql in [
+        store.clone(),
+        format!("SELECT snowflake_id(); {store}"),
+        format!("UPDATE outbox SET id = {fetched}"),
+    ] {
+        db.refuses(&sql, "23514", &format!("ID {fetched} in \"outbox\""));
+    }
+
+    db.run(
+        "BEGIN; SAVEPOINT s; SELECT snowflake_id(); ROLLBACK TO s;
+         INSERT INTO outbox VALUES (snowflake_currval()), (snowflake_nextval(1, 3)), (DEFAULT); COMMIT",
+    );
+    db.run("UPDATE outbox SET id = id, event = '1'");
+    db.run("RESET ROLE; COPY outbox (event) FROM PROGRAM 'seq 1000'");
+    assert_eq!(db.text("SELECT count(*) FROM outbox"), "1004");
+}
+
+#[test]
+fn the_guard_serves_any_column_and_partitions_and_names_a_wrong_use() {
+    let server = Server::builder().start();
+    let mut db = server.connect();
+    db.run(
+        r#"CREATE DOMAIN key AS bigint;
+           CREATE TABLE t (note text, "Event ID" key DEFAULT snowflake_id()) PARTITION BY LIST (note);
+           CREATE TABLE part ("Event ID" key, note text); ALTER TABLE t ATTACH PARTITION part DEFAULT"#,
+    );
+    let guard = |when: &str, each: &str, arguments: &str| {
+        format!(
+            "CREATE TRIGGER guard {when} ON t FOR EACH {each} EXECUTE FUNCTION snowflake_guard_outbox({arguments});
+             INSERT INTO t DEFAULT VALUES; DELETE FROM t"
+        )
+    };
+    for (when, each, arguments, sqlstate) in [
+        ("AFTER INSERT", "ROW", "", "42703"),
+        ("AFTER INSERT", "ROW", "note", "42703"),
+        ("AFTER INSERT", "ROW", "ctid", "42703"),
+        ("AFTER INSERT", "ROW", "'Event ID', note", "39P01"),
+        ("BEFORE INSERT", "ROW", "'Event ID'", "39P01"),
+        ("AFTER DELETE", "ROW", "'Event ID'", "39P01"),
+        ("AFTER INSERT", "STATEMENT", "'Event ID'", "39P01"),
+    ] {
+        db.refuses(&guard(when, each, arguments), sqlstate, "guard");
+    }
+    db.refuses("SELECT snowflake_guard_outbox()", "39P01", "guard");
+
+    db.run(&guard("AFTER INSERT", "ROW", "'Event ID'"));
+    db.refuses("INSERT INTO t VALUES ('', 5)", "23514", "ID 5");
+    db.refuses("INSERT INTO t VALUES ('', NULL)", "23514", "no ID");
 }

@@ -26,6 +26,11 @@ impl Redis {
         Self::launch(&format!("save \"\"\n{config}"), false)
     }
 
+    /// Starts a server that syncs each write to its disk, with more lines of configuration.
+    pub fn durable(config: &str) -> Self {
+        Self::new(&format!("appendonly yes\nappendfsync always\n{config}"))
+    }
+
     /// Starts a Sentinel that monitors `primary` as `ids`, and decides alone.
     pub fn sentinel(primary: &Self, config: &str) -> Self {
         let monitor = format!("sentinel monitor ids 127.0.0.1 {} 1", primary.port());

@@ -31,6 +31,11 @@ impl Registry {
         Self::Redis(Redis::new(""))
     }
 
+    /// Starts a Redis server that keeps all over a restart, and so grants long leases.
+    pub fn durable_redis() -> Self {
+        Self::Redis(Redis::durable(""))
+    }
+
     /// The value for `snowid.registry`.
     pub fn url(&self) -> String {
         match self {
@@ -74,7 +79,7 @@ impl Registry {
         }
     }
 
-    /// Stops the registry. Redis loses its data.
+    /// Stops the registry. A Redis that is not durable loses its data.
     pub fn stop(&mut self) {
         match self {
             Self::Postgres(server) => server.stop(),

@@ -34,6 +34,25 @@ fn partitions_by_key_keep_up_with_the_clock_through_idle_hours() {
 }
 
 #[test]
+fn retention_drops_old_partitions_and_keeps_serial_keys() {
+    let [table, hourly] = recipe::blocks("pg_partman");
+    let server = Server::builder().fake_clock(0).start();
+    let mut db = server.connect();
+    db.run(&table);
+    db.run(
+        "INSERT INTO orders VALUES (5, 'serial'), (DEFAULT, 'old');
+         UPDATE partman.part_config SET retention = partition_interval, retention_keep_table = false",
+    );
+    server.set_clock(3 * 3600);
+    db.run("INSERT INTO orders (item) VALUES ('new')");
+    db.run(&hourly);
+    assert_eq!(
+        db.text("SELECT item FROM orders ORDER BY id"),
+        "serial\nnew"
+    );
+}
+
+#[test]
 fn run_maintenance_alone_falls_behind_in_idle_hours() {
     let strays = strays_after_idle_hours("SELECT partman.run_maintenance()");
     assert_eq!(strays, orders::COUNT);

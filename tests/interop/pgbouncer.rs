@@ -14,12 +14,12 @@ struct Pool {
 }
 
 impl Pool {
-    /// A server behind a pool of `size` connections.
-    fn start(server: Server, size: u32) -> Self {
+    /// A server behind a pool of `size` connections, with more lines of configuration.
+    fn start(server: Server, size: u32, more: &str) -> Self {
         let [mode, _] = recipe::blocks("PgBouncer");
         let port = Port::claim();
         let config = format!(
-            "[databases]\npostgres = host=127.0.0.1 port={} user=app pool_size={size}\n{mode}\
+            "[databases]\npostgres = host=127.0.0.1 port={} user=app pool_size={size}\n{mode}{more}\n\
              listen_addr = 127.0.0.1\nlisten_port = {}\nunix_socket_dir =\nauth_type = any\n",
             server.port(),
             port.number
@@ -43,11 +43,11 @@ impl Pool {
 }
 
 /// As `orders::server_with_table`, with the plain edition, which `app` installs through a pool.
-fn plain_pool(size: u32) -> Pool {
+fn plain_pool(size: u32, more: &str) -> Pool {
     let server = Server::builder().bare().start();
     let owner = "CREATE ROLE app LOGIN; ALTER DATABASE postgres OWNER TO app";
     server.connect().run(owner);
-    let pool = Pool::start(server, size);
+    let pool = Pool::start(server, size, more);
     let mut db = pool.connect();
     db.run(&plain::script());
     db.run(&format!("SELECT snowflake_configure({})", orders::NODE));
@@ -55,14 +55,14 @@ fn plain_pool(size: u32) -> Pool {
     pool
 }
 
-fn in_each_edition(size: u32, check: fn(&Pool)) {
-    check(&Pool::start(orders::server_with_table(), size));
-    check(&plain_pool(size));
+fn in_each_edition(size: u32, more: &str, check: fn(&Pool)) {
+    check(&Pool::start(orders::server_with_table(), size, more));
+    check(&plain_pool(size, more));
 }
 
 #[test]
 fn clients_that_share_connections_each_read_their_own_keys() {
-    in_each_edition(3, read_own_keys);
+    in_each_edition(3, "", read_own_keys);
 }
 
 fn read_own_keys(pool: &Pool) {
@@ -76,7 +76,7 @@ fn read_own_keys(pool: &Pool) {
 
 #[test]
 fn currval_is_the_clients_own_only_inside_a_transaction() {
-    in_each_edition(1, share_currval);
+    in_each_edition(1, "", share_currval);
 }
 
 fn share_currval(pool: &Pool) {
@@ -90,8 +90,17 @@ fn share_currval(pool: &Pool) {
 }
 
 #[test]
+fn currval_is_an_error_once_the_pool_has_reset_the_connection() {
+    in_each_edition(1, "server_reset_query_always = 1", |pool| {
+        let (mut one, mut other) = (pool.connect(), pool.connect());
+        one.run("INSERT INTO orders (item) VALUES ('pen')");
+        other.refuses("SELECT snowflake_currval()", "55000", "not yet defined");
+    });
+}
+
+#[test]
 fn the_plain_edition_leaves_no_lock_on_a_connection_that_goes_back_to_the_pool() {
-    let pool = plain_pool(2);
+    let pool = plain_pool(2, "");
     let (mut one, mut other) = (pool.connect(), pool.connect());
     let routed = "SELECT snowflake_nextval(1, 4)";
     let first = one.text(&format!("BEGIN; {routed}"));

@@ -23,8 +23,10 @@ const FAULTS: [Fault; 7] = [
     ("full registry", Leased::crowd_registry),
     ("frozen node", Leased::freeze),
     ("terminated workers", Leased::terminate_workers),
-    // Last, since Redis has no such thing.
-    ("cancelled commit", Leased::cancel_commits),
+    ("lost lease", |arena| match arena.registry {
+        Registry::Postgres(_) => arena.cancel_commits(),
+        Registry::Redis(_) => arena.forget_a_holder(),
+    }),
 ];
 
 struct Leased {
@@ -45,8 +47,7 @@ impl Arena for Leased {
     }
 
     fn kinds(&self) -> usize {
-        let is_redis = matches!(self.registry, Registry::Redis(_));
-        LOCAL.len() + LOSSES.len() + FAULTS.len() - usize::from(is_redis)
+        LOCAL.len() + LOSSES.len() + FAULTS.len()
     }
 
     fn strike(&mut self, kind: usize, random: &mut Rng) -> &'static str {
@@ -126,6 +127,38 @@ impl Leased {
         signal(self.nodes[0].server.pid(), "SIGHUP");
         self.nodes[1].server.write_setting("snowid.registry", url);
         self.take_over(number);
+    }
+
+    /// Redis restarts empty while the first node cannot reach it, and the second takes its number.
+    /// Both ask for long leases and have one time, so they would use the very same ticks.
+    fn forget_a_holder(&mut self) {
+        self.align_first_clock();
+        let [cut_off, other] = &mut self.nodes[..] else {
+            unreachable!()
+        };
+        other.set_clock(cut_off.clock);
+        self.set_lease_ttl("10min");
+        self.wait_for_renewals(1);
+        let [cut_off, other] = &self.nodes[..] else {
+            unreachable!()
+        };
+        let (taken, worker) = (number(cut_off), worker_pid(&cut_off.server));
+        signal(worker, "SIGSTOP");
+        self.registry.stop();
+        self.registry.start();
+        other.server.reconfigure("snowid.node_id", taken);
+        wait_until("the number to pass", || number(other) == taken);
+        other.wait_for_progress();
+        signal(worker, "SIGCONT");
+        wait_until("the other number", || number(cut_off) != taken);
+        other.server.reconfigure("snowid.node_id", "");
+        self.set_lease_ttl("3s");
+    }
+
+    fn set_lease_ttl(&self, ttl: &str) {
+        for node in &self.nodes {
+            node.server.reconfigure("snowid.lease_ttl", ttl);
+        }
     }
 
     fn freeze(&mut self) {

@@ -28,7 +28,12 @@ fn request(claim: Claim, pace: Pace, asked: Steady) -> LeaseRequest {
 
 fn lease(pace: Pace, asked: Steady) -> Lease {
     request(claim(None), pace, asked)
-        .accept(3, UnixMicros(0), NOW.plus(pace.term))
+        .accept(
+            RegistryKind::Postgres,
+            3,
+            UnixMicros(0),
+            NOW.plus(pace.term),
+        )
         .unwrap()
 }
 
@@ -87,14 +92,25 @@ proptest! {
         let lapsed = pace.settling(Some(&lease), Steady(pace.term));
         let newcomer = pace.settling(None, Steady(0));
         prop_assert_eq!(live, 0);
-        prop_assert!(lapsed >= pace.period + pace.retry());
         prop_assert!(newcomer > lapsed + pace.retry());
+    }
+
+    #[test]
+    fn no_lease_that_can_be_forgotten_outlasts_the_wait_of_another_server(
+        ttl in prop_oneof![SHORTEST_TERM..60 * SECOND, SHORTEST_TERM..=LONGEST_TERM], uptimes in [0..LONGEST_TERM, 0..LONGEST_TERM],
+    ) {
+        let [holder, other] = uptimes.map(|uptime| Pace::new(uptime, ttl, 5 * SECOND));
+        let asked = request(claim(None), holder, Steady(0));
+        let lost = asked.accept(RegistryKind::ForgetfulRedis, 3, NOW, NOW.plus(ttl)).unwrap();
+        let lapsed = other.settling(Some(&lease(other, Steady(0))), Steady(other.term));
+        prop_assert!(lost.left(Steady(lapsed)) <= 0);
+        prop_assert!(lost.due_in(Steady(0), NOW) <= lost.left(Steady(0)) / 3);
     }
 
     #[test]
     fn an_offer_of_a_number_that_was_not_asked_for_is_refused(node in -2..40_i64, wanted in prop::option::of(0..32_i64)) {
         let request = request(claim(wanted), Pace::new(0, SECOND, SECOND), Steady(0));
-        let answer = request.accept(node, NOW, NOW.plus(SECOND));
+        let answer = request.accept(RegistryKind::Postgres, node, NOW, NOW.plus(SECOND));
         let fits = wanted.map_or((0..32).contains(&node), |wanted| wanted == node);
         prop_assert_eq!(answer.err().map(|problem| problem.cause), (!fits).then_some(Cause::Refused));
     }
@@ -129,7 +145,9 @@ proptest! {
     ) {
         let namespace = name.parse().unwrap();
         let old = Tenure { token, namespace, layout, registry: !layout, since: Steady(since), lease: None };
-        let new = Tenure { lease: Some(lease(pace, Steady(since / 2))), ..old.clone() };
+        let mut kept = lease(pace, Steady(since / 2));
+        kept.granted_by = None;
+        let new = Tenure { lease: Some(kept), ..old.clone() };
         let [before, after] = [&old, &new].map(|tenure| format!("{:400}", tenure.to_line()));
         prop_assert_eq!(after.len(), 400);
         prop_assert_eq!(Tenure::from_line(&before), Some(old.clone()));

@@ -60,7 +60,7 @@ impl Registry {
     pub fn longest_period(&self) -> i64 {
         match self.address {
             Address::Postgres(_) => 20 * SECOND,
-            // Newcomers wait this long twice over whenever Redis has restarted.
+            // A holder of a long lease must be back well within the wait of newcomers.
             Address::Redis(_) => 5 * SECOND,
         }
     }

@@ -1,7 +1,7 @@
 //! The Postgres registry, from a node's side: calls of the `snowflake_lease_*` functions.
 
 use snowid_core::UnixMicros;
-use snowid_core::lease::{Cause, Lease, LeaseRequest, Problem, Release};
+use snowid_core::lease::{Cause, Lease, LeaseRequest, Problem, RegistryKind, Release};
 
 use crate::libpq::{Connection, Failure};
 
@@ -103,7 +103,12 @@ impl Session {
             return Err(Problem::new(Cause::Unreplicated, detail));
         }
         let [node, floor, ceiling] = numbers(&row)?;
-        request.accept(node, UnixMicros(floor), UnixMicros(ceiling))
+        request.accept(
+            RegistryKind::Postgres,
+            node,
+            UnixMicros(floor),
+            UnixMicros(ceiling),
+        )
     }
 
     /// Acquires a lease in a transaction that rolls back.

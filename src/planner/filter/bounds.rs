@@ -1,7 +1,7 @@
 //! The two bounds on an ID that say the same as a comparison of its time.
 //!
 //! A bound is always the last ID up to some time, since there may be no first ID after it. The far
-//! bound keeps out numbers that are no IDs, as `snowflake_during` does.
+//! bound keeps out serial keys and numbers that are no IDs, as `snowflake_during` does.
 
 use pgrx::pg_sys::{self, Datum, Node, Oid, PlannerInfo};
 
@@ -28,8 +28,8 @@ pub unsafe fn of(comparison: &Comparison, root: *mut PlannerInfo) -> [*mut Node;
             pg_sys::TIMESTAMPTZOID => comparison.time,
             _ => functions::call(c"instant", &[comparison.time]),
         };
-        let no_id = || constant(pg_sys::INT8OID, -1);
-        let every_id = || last_id(constant(pg_sys::TIMESTAMPTZOID, i64::MAX), true);
+        let no_id = || last_id(constant(i64::MIN), true);
+        let every_id = || last_id(constant(i64::MAX), true);
         let (above, up_to) = match comparison.order {
             Order::Before => (no_id(), last_id(time, false)),
             Order::AtOrBefore => (no_id(), last_id(time, true)),
@@ -54,9 +54,8 @@ pub unsafe fn of(comparison: &Comparison, root: *mut PlannerInfo) -> [*mut Node;
     }
 }
 
-fn constant(of_type: Oid, bits: i64) -> *mut Node {
-    // SAFETY: both callers name a type of eight bytes, which is passed by value.
-    unsafe {
-        pg_sys::makeConst(of_type, -1, Oid::INVALID, 8, Datum::from(bits), false, true).cast()
-    }
+fn constant(time: i64) -> *mut Node {
+    let (of_type, value) = (pg_sys::TIMESTAMPTZOID, Datum::from(time));
+    // SAFETY: the type has eight bytes, and is passed by value.
+    unsafe { pg_sys::makeConst(of_type, -1, Oid::INVALID, 8, value, false, true).cast() }
 }

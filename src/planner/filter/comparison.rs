@@ -4,7 +4,7 @@ use pgrx::is_a;
 use pgrx::pg_sys::{self, FuncExpr, Node, NodeTag, Oid, PlannerInfo};
 
 use super::functions;
-use super::lists::item;
+use crate::planner::lists::item;
 
 /// The B-tree operators among dates and timestamps. It has this OID in every release.
 const DATETIME_OPS: Oid = Oid::from_u32(434);

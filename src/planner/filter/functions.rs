@@ -5,8 +5,8 @@ use std::ffi::CStr;
 
 use pgrx::pg_sys::{self, Node, Oid};
 
-use super::lists;
 use crate::pg::catalog::{function_in, private_schema};
+use crate::planner::lists;
 
 /// Whether `function` is one of the two `snowflake_timestamp`s, which alone have this support.
 pub fn is_timestamp(function: Oid) -> bool {

@@ -10,9 +10,10 @@ use pgrx::pg_sys::ffi::pg_guard_ffi_boundary;
 use pgrx::pg_sys::{self, BoolExprType, List, Node, NodeTag, Oid, PlannerInfo, RelOptInfo};
 use pgrx::{PgList, is_a, pg_guard};
 
+use super::bounds;
 use super::comparison::{Comparison, Table};
-use super::lists::{self, items};
-use super::{bounds, keys};
+use super::keys::{self, Usage};
+use crate::planner::lists::{self, items};
 
 static PREVIOUS: OnceLock<pg_sys::get_relation_info_hook_type> = OnceLock::new();
 
@@ -86,10 +87,10 @@ unsafe fn visit_all_of(table: &Table, list: *mut List) {
             return;
         }
         for (index, condition) in items(list) {
-            if let Some([lower, upper]) = visit(table, condition) {
+            if let Some(all) = visit(table, condition) {
                 let mut conditions = PgList::<Node>::from_pg(list);
-                conditions.replace_ptr(index, lower);
-                conditions.push(upper);
+                conditions.replace_ptr(index, all[0]);
+                all[1..].iter().for_each(|&other| conditions.push(other));
             }
         }
     }
@@ -101,19 +102,19 @@ unsafe fn visit_any_of(table: &Table, list: *mut List) {
     // SAFETY: by the contract above.
     unsafe {
         for (index, arm) in items(list) {
-            if let Some(both) = visit(table, arm) {
-                let both = pg_sys::make_andclause(lists::of(&both));
-                PgList::<Node>::from_pg(list).replace_ptr(index, both.cast());
+            if let Some(all) = visit(table, arm) {
+                let all = pg_sys::make_andclause(lists::of(&all));
+                PgList::<Node>::from_pg(list).replace_ptr(index, all.cast());
             }
         }
     }
 }
 
-/// The two bounds that take the place of `condition`, if it is a comparison.
+/// The conditions that together take the place of `condition`, if it is a comparison.
 ///
 /// # Safety
 /// `condition` is one of the table's query.
-unsafe fn visit(table: &Table, condition: *mut Node) -> Option<[*mut Node; 2]> {
+unsafe fn visit(table: &Table, condition: *mut Node) -> Option<Vec<*mut Node>> {
     // SAFETY: by the contract above, and the tag is checked before the cast.
     unsafe {
         if is_a(condition, NodeTag::T_BoolExpr) {
@@ -130,10 +131,15 @@ unsafe fn visit(table: &Table, condition: *mut Node) -> Option<[*mut Node; 2]> {
             return None;
         }
         let comparison = Comparison::read(table, condition)?;
-        // Only the function with a layout is immutable, and so can be in an index.
-        if comparison.layout.is_some() && keys::call(table, comparison.function) {
+        // Only the function with a layout is immutable, and so can be in an index or exclude a table.
+        let usage = (comparison.layout).and_then(|_| keys::usage(table, comparison.function));
+        if usage == Some(Usage::Key) {
             return None;
         }
-        Some(bounds::of(&comparison, table.root))
+        let mut all = bounds::of(&comparison, table.root).to_vec();
+        if usage == Some(Usage::Check) && is_a(comparison.time, NodeTag::T_Const) {
+            all.push(condition);
+        }
+        Some(all)
     }
 }

@@ -1,5 +1,5 @@
-//! Whether a table is indexed or partitioned by an expression that calls a function. The planner
-//! finds such an index only if a condition has the expression as it was written.
+//! Whether a table is indexed, partitioned or checked by an expression that calls a function. The
+//! planner can use such an expression only if a condition has it as it was written.
 
 use std::ffi::c_void;
 
@@ -11,7 +11,13 @@ use super::comparison::Table;
 
 const SHARE: pg_sys::LOCKMODE = pg_sys::AccessShareLock as _;
 
-// What pgrx lacks of `catalog/pg_depend.h` and `catalog/partition.h`.
+// What pgrx lacks of `catalog/pg_constraint.h`, `catalog/pg_depend.h` and `catalog/partition.h`.
+const PG_CONSTRAINT: Oid = Oid::from_u32(2606);
+const CONRELID: pg_sys::AttrNumber = if pg_sys::PG_MAJORVERSION_NUM < 18 {
+    8
+} else {
+    9
+};
 const PG_DEPEND: Oid = Oid::from_u32(2608);
 const PG_DEPEND_REFERENCE_INDEX: Oid = Oid::from_u32(2674);
 const REFCLASSID: pg_sys::AttrNumber = 4;
@@ -29,9 +35,27 @@ unsafe extern "C-unwind" {
     fn get_partition_ancestors(table: Oid) -> *mut List;
 }
 
-/// Whether an index or the partition key of `table`, or of a table below it, calls `function`.
-pub fn call(table: &Table, function: Oid) -> bool {
-    own_keys_call(table, function) || table.has_children && keys_below_call(table.oid, function)
+/// What calls a function, with the greater claim on a condition last.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Usage {
+    /// A constraint, by which the planner may leave a table out.
+    Check,
+    /// An index or a partition key.
+    Key,
+}
+
+/// The greatest use that `table`, or a table below it, makes of `function`.
+pub fn usage(table: &Table, function: Oid) -> Option<Usage> {
+    // SAFETY: a plain setting, in a process with one thread.
+    let exclusion = unsafe { pg_sys::constraint_exclusion };
+    let excludes_any = exclusion == pg_sys::ConstraintExclusionType::CONSTRAINT_EXCLUSION_ON as i32;
+    if own_keys_call(table, function) {
+        Some(Usage::Key)
+    } else if table.has_children || excludes_any {
+        recorded_usage(table.oid, function)
+    } else {
+        None
+    }
 }
 
 /// Reads the expressions as the planner does, with functions in SQL replaced by their bodies.
@@ -63,7 +87,7 @@ unsafe extern "C-unwind" fn calls(node: *mut Node, function: *mut c_void) -> boo
 }
 
 /// Asks `pg_depend`, because to open every partition would lock those that get pruned.
-fn keys_below_call(table: Oid, function: Oid) -> bool {
+fn recorded_usage(table: Oid, function: Oid) -> Option<Usage> {
     let key = |column, oid: Oid| {
         let mut key = pg_sys::ScanKeyData::default();
         let (equal, oideq) = (pg_sys::BTEqualStrategyNumber as _, pg_sys::F_OIDEQ.into());
@@ -85,12 +109,29 @@ fn keys_below_call(table: Oid, function: Oid) -> bool {
             .take_while(|row| !row.is_null())
             .map(|row| &*pg_sys::heap_tuple_get_struct::<Dependent>(row))
             // Up to PostgreSQL 14, a generated column is listed as a column of its table.
-            .filter(|it| it.catalog == pg_sys::RelationRelationId && it.column == 0)
-            .any(|it| is_below(it.object, table));
+            .filter(|it| it.column == 0)
+            .filter_map(|it| match it.catalog {
+                pg_sys::RelationRelationId => is_below(it.object, table).then_some(Usage::Key),
+                PG_CONSTRAINT => {
+                    let checked = table_of_constraint(it.object)?;
+                    (checked == table || is_below(checked, table)).then_some(Usage::Check)
+                }
+                _ => None,
+            })
+            .max();
         pg_sys::systable_endscan(scan);
         pg_sys::table_close(catalog, SHARE);
         found
     }
+}
+
+/// `None` if the constraint has been dropped, or is a domain's.
+fn table_of_constraint(constraint: Oid) -> Option<Oid> {
+    let (cache, none) = (pg_sys::SysCacheIdentifier::CONSTROID as _, Datum::null());
+    // SAFETY: there is a transaction, the cache has one key, and the column is an OID.
+    let table =
+        unsafe { pg_sys::GetSysCacheOid(cache, CONRELID, constraint.into(), none, none, none) };
+    (table != Oid::INVALID).then_some(table)
 }
 
 /// Whether `relation` lies below `table`, or is an index of a table that does.

@@ -9,6 +9,5 @@ mod comparison;
 mod functions;
 mod hook;
 mod keys;
-mod lists;
 
 pub use hook::install_hook;

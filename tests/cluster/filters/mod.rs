@@ -2,3 +2,4 @@
 
 mod plans;
 mod rows;
+mod serial;

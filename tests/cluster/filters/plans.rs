@@ -171,6 +171,36 @@ fn an_index_or_a_partition_key_on_the_expression_stays_usable() {
 }
 
 #[test]
+fn a_check_on_the_expression_excludes_its_table_and_the_key_serves_the_rest() {
+    let server = Server::builder().start();
+    let mut db = server.connect();
+    let time = "snowflake_timestamp(id, 'default')";
+    db.run(&format!(
+        "CREATE TABLE parent (id bigint);
+         CREATE TABLE early (CHECK ({time} < '2025-01-01Z')) INHERITS (parent);
+         CREATE TABLE late (PRIMARY KEY (id), CHECK ({time} >= '2025-01-01Z')) INHERITS (parent);
+         INSERT INTO late VALUES (snowflake_min_id('2025-06-01Z')), (snowflake_min_id('2026-06-01Z'));
+         SET enable_seqscan = off"
+    ));
+    let recent = format!("{time} >= '2026-01-01Z'");
+    for condition in [
+        recent.clone(),
+        format!("{recent} OR {time} = '2025-02-01Z'"),
+    ] {
+        let query = format!("SELECT count(*) FROM parent WHERE {condition}");
+        let plan = plan(&mut db, &query);
+        assert!(
+            !plan.contains("early") && plan.contains("Index Cond: ((id > "),
+            "{plan}"
+        );
+        assert_eq!(db.text(&query), "1");
+    }
+    db.run("SET constraint_exclusion = on");
+    let plan = plan(&mut db, &format!("SELECT * FROM early WHERE {recent}"));
+    assert!(plan.contains("One-Time Filter: false"), "{plan}");
+}
+
+#[test]
 fn the_bounds_need_no_grant_and_no_decoy_takes_their_place() {
     let server = Server::builder().bare().start();
     let mut db = server.connect();
@@ -180,14 +210,14 @@ fn the_bounds_need_no_grant_and_no_decoy_takes_their_place() {
            CREATE FUNCTION last_id(timestamptz, boolean) RETURNS bigint RETURN 0;
            CREATE FUNCTION snowflake_timestamp(bigint) RETURNS timestamptz LANGUAGE plpgsql STABLE
            AS $$ BEGIN RETURN 'infinity'; END $$;
-           CREATE TABLE t AS SELECT 5::bigint AS id;
+           CREATE TABLE t AS SELECT 5000000000000 AS id;
            CREATE VIEW v AS SELECT id FROM t
            WHERE "Odd one".snowflake_timestamp(id) < current_date AND snowflake_timestamp(id) > now();
            CREATE ROLE reader; GRANT SELECT ON v TO reader;
            GRANT EXECUTE ON FUNCTION snowflake_timestamp(bigint), "Odd one".snowflake_timestamp(bigint) TO reader;
            SET ROLE reader"#,
     );
-    assert_eq!(db.text("TABLE v"), "5");
+    assert_eq!(db.text("TABLE v"), "5000000000000");
     assert!(plan(&mut db, "TABLE v").contains("snowid_internal.last_id"));
 
     // The hook outlives the extension, and meets queries that have no join tree.
@@ -197,6 +227,6 @@ fn the_bounds_need_no_grant_and_no_decoy_takes_their_place() {
     );
     assert_eq!(
         db.text("SELECT id FROM t WHERE snowflake_timestamp(id) > now()"),
-        "5"
+        "5000000000000"
     );
 }

@@ -25,7 +25,7 @@ fn make_cases(db: &mut Db, layout: &str, last_id: i64, random: &mut Rng) {
          CREATE TABLE low PARTITION OF ids FOR VALUES FROM (MINVALUE) TO ({a});
          CREATE TABLE high PARTITION OF ids DEFAULT;
          INSERT INTO ids
-         SELECT unnest('{{0, {a}, {b}, {last_id}, NULL}}'::bigint[])
+         SELECT unnest('{{0, 1099511627775, 1099511627776, {a}, {b}, {last_id}, NULL}}'::bigint[])
          UNION SELECT greatest(snowflake_min_id(t, '{layout}') - n, 0)
          FROM snowflake_timestamp({a}, '{layout}') AS a, unnest(ARRAY[a, a::date]) AS t, generate_series(0, 1) AS n
          ORDER BY 1;
@@ -113,9 +113,9 @@ fn a_choice_of_periods_loses_no_row_of_a_default_partition() {
     let (_server, mut db) = server();
     db.run(
         "CREATE TABLE ids (id bigint) PARTITION BY RANGE (id);
-         CREATE TABLE old PARTITION OF ids FOR VALUES FROM (0) TO (10);
+         CREATE TABLE old PARTITION OF ids FOR VALUES FROM (0) TO (2000000000000);
          CREATE TABLE rest PARTITION OF ids DEFAULT;
-         INSERT INTO ids VALUES (1), (snowflake_min_id('2030-06-01Z'))",
+         INSERT INTO ids VALUES (1999999999999), (snowflake_min_id('2030-06-01Z'))",
     );
     let query = "SELECT count(*) FROM ids WHERE id IS NOT NULL
                  AND (snowflake_timestamp(id) < '2025-01-01Z' OR snowflake_timestamp(id) > '2030-01-01Z')";
@@ -197,7 +197,7 @@ fn random_conditions_give_the_same_rows_in_every_kind_of_join() {
 fn row_security_hides_the_same_rows_and_leaks_none() {
     let (_server, mut db) = server();
     make_cases(&mut db, "sonyflake", i64::MAX, &mut Rng::with_seed(3));
-    let second = db.text("SELECT snowflake_timestamp(id) FROM ids WHERE n = 2");
+    let early = db.text("SELECT snowflake_timestamp(id) FROM ids WHERE n = 4");
     db.run(&format!(
         "INSERT INTO ids VALUES (-7, 101), (-8, 102);
          CREATE ROLE reader; GRANT SELECT ON ids, times TO reader;
@@ -205,10 +205,10 @@ fn row_security_hides_the_same_rows_and_leaks_none() {
          CREATE POLICY odd ON ids USING (n % 2 = 1 AND n < 100);
          CREATE TABLE kept AS SELECT * FROM ids WHERE n < 100; GRANT SELECT ON kept TO reader;
          ALTER TABLE kept ENABLE ROW LEVEL SECURITY;
-         CREATE POLICY late ON kept USING (snowflake_timestamp(id) > '{second}');"
+         CREATE POLICY late ON kept USING (snowflake_timestamp(id) > '{early}');"
     ));
     let late = db.text(&format!(
-        "SELECT n FROM kept WHERE plain_timestamp(id) > '{second}' ORDER BY n"
+        "SELECT n FROM kept WHERE plain_timestamp(id) > '{early}' ORDER BY n"
     ));
     db.run("SET ROLE reader; SET enable_seqscan = off");
     // To read the time of a hidden negative number would fail, and quote it.

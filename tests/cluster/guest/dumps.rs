@@ -2,14 +2,18 @@
 
 use harness::{Server, output};
 
-use super::shop::{LEASE, LEASES, OLD, Shop, UPDATE, fresh_and_updated, server};
+use super::shop::{LEASE, LEASES, OLD, Shop, UPDATE, assert_denied, fresh_and_updated, server};
 
 const BLANKET: &str = "
     GRANT ALL ON ALL TABLES IN SCHEMA public TO app;
     GRANT ALL ON ALL SEQUENCES IN SCHEMA public TO app;
     GRANT ALL ON ALL FUNCTIONS IN SCHEMA public TO app;
     REVOKE ALL ON ALL SEQUENCES IN SCHEMA public FROM PUBLIC;
-    GRANT EXECUTE ON FUNCTION snowflake_advance TO pg_database_owner;";
+    GRANT EXECUTE ON FUNCTION snowflake_advance, snowflake_lease_renew TO pg_database_owner;";
+
+/// Lets a registry with those grants be updated.
+const NO_LEASING: &str =
+    "REVOKE ALL ON FUNCTION snowflake_lease_acquire, snowflake_lease_renew FROM app;";
 
 /// An ID an hour ahead, so that only a floor that arrives keeps later ones above it.
 const ORDER: &str = "
@@ -34,7 +38,10 @@ fn assert_restored(copy: &Shop, source: &Shop) {
     let mut app = copy.connect("app");
     assert_eq!(app.text(LEASES), source.connect("app").text(LEASES));
     assert!(app.id() > app.one("SELECT max(id) FROM orders"));
-    app.run("SELECT snowflake_lease_renew('shop', 'a token that is held', 0, now())");
+    assert_denied(&mut app, "SELECT snowflake_advance(1)");
+    copy.connect("owner").run(
+        "SELECT snowflake_advance(1), snowflake_lease_renew('shop', 'a token that is held', 0, now())",
+    );
 }
 
 #[test]
@@ -75,7 +82,8 @@ fn a_restore_with_triggers_off_fails_aloud_and_works_by_way_of_0_1_0() {
 
         let copy = Shop::new(&target, names[1], OLD);
         output(&mut copy.psql("postgres", &script));
-        copy.connect("postgres").run(UPDATE);
+        copy.connect("postgres")
+            .run(&format!("{NO_LEASING} {UPDATE}"));
         assert_restored(&copy, &old);
     }
 }
@@ -85,7 +93,7 @@ fn grants_from_before_the_update_are_in_later_dumps_and_their_role_can_be_droppe
     let (source, target) = (server(), server());
     let old = old_shop(&source);
     let mut db = old.connect("postgres");
-    db.run(UPDATE);
+    db.run(&format!("{NO_LEASING} {UPDATE}"));
     let copy = Shop::new(&target, "copy", "");
     let dump = output(&mut old.pg_dump("postgres"));
     output(&mut copy.psql(

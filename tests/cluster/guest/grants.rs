@@ -157,23 +157,97 @@ fn a_grant_to_a_role_delegates_one_function_until_it_is_revoked() {
     });
 }
 
+const BLANKET: &str = "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO app";
+
+/// The statements at the end of a hint.
+fn cure(error: &postgres::error::DbError) -> &str {
+    error.hint().unwrap().split_once(": ").unwrap().1
+}
+
 #[test]
-fn the_manuals_revoke_takes_back_a_superusers_grant_on_all_functions() {
-    let grant = "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO app";
-    fresh_and_updated(&format!("{LEASE} {grant}"), |shop| {
-        let mut app = shop.connect("app");
-        GUARDED.iter().for_each(|(_, call)| app.run(call));
-        let revoke = blocks("docs/installing.md", "sql manual").concat();
-        shop.connect("postgres").run(&revoke);
+fn a_superusers_grant_on_all_functions_confers_nothing_even_through_another_role() {
+    let grants =
+        "GRANT ALL ON ALL ROUTINES IN SCHEMA public TO owner, pg_monitor WITH GRANT OPTION";
+    fresh_and_updated(grants, |shop| {
+        let [mut owner, mut app] = ["owner", "app"].map(|role| shop.connect(role));
+        for (function, _) in GUARDED {
+            owner.run(&format!("GRANT EXECUTE ON FUNCTION {function} TO app"));
+        }
+        assert_steers_nothing(&mut owner);
         assert_steers_nothing(&mut app);
+
+        // Nor does it take away what a monitor has from the start.
+        let mut monitor = shop.connect("postgres");
+        monitor.run("SET ROLE pg_monitor; TABLE snowflake_status");
+        assert_denied(&mut monitor, GUARDED[0].1);
     });
+}
+
+#[test]
+fn a_superusers_default_privileges_confer_nothing_whichever_release_they_met() {
+    let server = server();
+    for (name, version) in [
+        ("a", "0.1.0"),
+        ("b", "0.2.0"),
+        ("c", env!("CARGO_PKG_VERSION")),
+    ] {
+        let setup = format!(
+            "ALTER DEFAULT PRIVILEGES GRANT ALL ON FUNCTIONS TO app;
+             CREATE EXTENSION snowid VERSION '{version}'; {UPDATE}"
+        );
+        assert_steers_nothing(&mut Shop::new(&server, name, &setup).connect("app"));
+    }
+}
+
+#[test]
+fn the_hint_and_the_manual_turn_a_grant_on_all_functions_into_grants_by_name() {
+    fresh_and_updated(BLANKET, |shop| {
+        let [mut db, mut app] = ["postgres", "app"].map(|role| shop.connect(role));
+        db.run(LEASE);
+        for (function, call) in GUARDED {
+            db.run(BLANKET);
+            let error = app.refuses(call, "42501", "a grant on all functions");
+            db.run(cure(&error));
+            app.run(call);
+            db.run(&format!("REVOKE ALL ON FUNCTION {function} FROM app"));
+            assert_steers_nothing(&mut app);
+        }
+
+        db.run(&blocks("docs/installing.md", "sql manual").concat());
+        db.run(BLANKET);
+        app.run(GUARDED[0].1);
+        assert_denied(&mut app, GUARDED[1].1);
+        db.run("DROP OWNED BY importer; DROP ROLE importer");
+    });
+}
+
+#[test]
+fn the_update_of_a_registry_waits_for_grants_by_name_and_holders_renew_meanwhile() {
+    let server = server();
+    let setup = format!(
+        r#"CREATE EXTENSION snowid VERSION '0.2.0'; {LEASE}
+           CREATE ROLE "Odd one"; {BLANKET}, "Odd one" WITH GRANT OPTION;
+           GRANT EXECUTE ON FUNCTION snowflake_lease_renew TO owner"#
+    );
+    let shop = Shop::new(&server, "shop", &setup);
+    let [mut db, mut app, mut owner] = ["postgres", "app", "owner"].map(|role| shop.connect(role));
+    let renew = GUARDED[4].1;
+    let error = db.refuses(UPDATE, "55000", r#""Odd one", app"#);
+    app.run(renew);
+
+    db.run(cure(&error));
+    db.run(UPDATE);
+    app.run(renew);
+    owner.run(renew);
+    assert_denied(&mut app, GUARDED[0].1);
 }
 
 #[test]
 fn a_grant_reaches_a_role_by_inheritance_or_through_a_function_of_the_grantee() {
     let server = server();
     let roles = "CREATE ROLE keeper; CREATE ROLE heir LOGIN IN ROLE keeper; CREATE ROLE aloof LOGIN NOINHERIT IN ROLE keeper";
-    let grant = "GRANT EXECUTE ON ALL FUNCTIONS IN SCHEMA public TO keeper";
+    let functions = GUARDED.map(|(function, _)| function).join(", ");
+    let grant = format!("GRANT EXECUTE ON FUNCTION {functions} TO keeper");
     let setup = format!("{roles}; {OLD} {LEASE} {grant}; {UPDATE}");
     let shop = Shop::new(&server, "shop", &setup);
     let [mut db, mut heir, mut aloof, mut app] =

@@ -13,10 +13,12 @@ use super::{NEXTVAL, leased_node, node, tick, wait_for_problem};
 for_both_registries! {
     copies_of_a_server_get_their_own_numbers,
     a_frozen_node_repeats_nothing_with_clocks_an_hour_apart,
-    a_holder_that_the_registry_has_replaced_stops_at_its_ceiling,
     a_waiting_successor_starts_above_a_holder_that_stops,
-    a_crash_keeps_the_number_and_its_ids_stay_below_the_release,
     a_reload_moves_the_lease,
+}
+for_both_registries! {
+    durable_redis: a_holder_that_the_registry_has_replaced_stops_at_its_ceiling,
+    a_crash_keeps_the_number_and_its_ids_stay_below_the_release,
 }
 
 /// Checks that, in the order of ticks, the number passed between two holders as `turns` says.

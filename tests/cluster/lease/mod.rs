@@ -1,8 +1,10 @@
 //! Leased node numbers, from real PostgreSQL and Redis registries.
 
-/// Makes two tests of each function that takes a registry: one for either kind.
+/// Makes two tests of each function that takes a registry: one for either kind. Redis forgets,
+/// unless another maker of one comes first.
 macro_rules! for_both_registries {
-    ($($name:ident),* $(,)?) => {$(
+    ($($name:ident),* $(,)?) => { for_both_registries! { redis: $($name),* } };
+    ($redis:ident: $($name:ident),* $(,)?) => {$(
         mod $name {
             #[test]
             fn postgres() {
@@ -11,7 +13,7 @@ macro_rules! for_both_registries {
 
             #[test]
             fn redis() {
-                super::$name(harness::registry::Registry::redis());
+                super::$name(harness::registry::Registry::$redis());
             }
         }
     )*};

@@ -11,8 +11,8 @@ use crate::docs::blocks;
 for_both_registries! {
     inserts_ride_out_an_outage_stop_at_the_end_of_the_lease_and_resume,
     a_server_stops_in_5_s_while_the_registry_is_down_or_hangs,
-    a_lease_follows_the_clock_forward_but_not_past_a_day,
 }
+for_both_registries! { durable_redis: a_lease_follows_the_clock_forward_but_not_past_a_day }
 
 fn inserts_ride_out_an_outage_stop_at_the_end_of_the_lease_and_resume(mut registry: Registry) {
     let server = registry.node().start();

@@ -1,7 +1,7 @@
 //! Reaching a Redis registry, and what it does after it has lost data.
 
 use harness::redis::Redis;
-use harness::registry::{leased_id, leasing_from, worker_pid};
+use harness::registry::{leased_id, leasing_from, try_id, worker_pid};
 use harness::{Port, Server, signal, wait_until};
 
 use super::{Certificate, leased_node, secret_file, wait_for_problem};
@@ -174,4 +174,73 @@ fn a_holder_that_meets_an_earlier_holder_s_record_leaves_its_ceiling_there() {
         "SELECT to_timestamp(('{record}'::json ->> 'ceiling')::bigint / 1e6) > snowflake_timestamp({last})"
     );
     assert!(holder.connect().one::<bool>(&is_above), "{record}");
+}
+
+/// Both have the default settings. The holder's worker is held up, as if it could not reach Redis.
+#[test]
+fn a_holder_that_is_cut_off_has_stopped_before_a_redis_that_forgot_it_gives_its_number_away() {
+    let mut redis = Redis::new("");
+    let holder = leasing_from(&redis.url()).start();
+    let newcomer = Server::builder().no_node().preload().start();
+    assert_eq!(leased_node(&holder), 0);
+    holder.reconfigure("snowid.lease_ttl", "10min");
+    let mut db = holder.connect();
+    db.wait_until("SELECT lease_seconds_left > 5 FROM snowflake_status");
+    let worker = worker_pid(&holder);
+    signal(worker, "SIGSTOP");
+    redis.kill();
+    redis.start();
+
+    newcomer.reconfigure("snowid.registry", redis.url());
+    assert_eq!(leased_node(&newcomer), 0);
+    let id = try_id(&mut db);
+    signal(worker, "SIGCONT");
+    assert_eq!((id, leased_node(&holder)), (None, 1));
+}
+
+#[test]
+fn only_a_redis_that_cannot_forget_grants_long_leases_and_the_status_says_which() {
+    let redis = Redis::durable("");
+    redis.run::<()>(&acl_user("secret"));
+    let password = secret_file(redis.dir(), "password", "secret");
+    let server = leasing_from(&redis.url().replace("//", "//snowid@"))
+        .set("snowid.registry_password_file", password)
+        .start();
+    leased_id(&server);
+    let mut db = server.connect();
+    let mut wait_for_kind = |kind: &str, term: &str| {
+        // A reload makes the worker ask at once.
+        server.reconfigure("snowid.lease_ttl", "10min");
+        db.wait_until(&format!(
+            "SELECT registry_kind = '{kind} redis' AND lease_seconds_left + seconds_since_renewal {term}
+             FROM snowflake_status"
+        ));
+    };
+    wait_for_kind("durable", "> 25");
+    for (weaken, restore) in [
+        (
+            "CONFIG SET appendfsync everysec",
+            "CONFIG SET appendfsync always",
+        ),
+        (
+            "CONFIG SET no-appendfsync-on-rewrite yes",
+            "CONFIG SET no-appendfsync-on-rewrite no",
+        ),
+        (
+            "CONFIG SET maxmemory 1gb maxmemory-policy allkeys-lru",
+            "CONFIG SET maxmemory-policy volatile-lru",
+        ),
+        (
+            "ACL SETUSER snowid -config|get",
+            "ACL SETUSER snowid +config|get",
+        ),
+        ("CONFIG SET appendonly no", "CONFIG SET appendonly yes"),
+    ] {
+        redis.run::<()>(weaken);
+        wait_for_kind("forgetful", "< 10");
+        redis.run::<()>(restore);
+        wait_for_kind("durable", "> 25");
+    }
+    let _replica = Redis::new(&format!("replicaof 127.0.0.1 {}", redis.port()));
+    wait_for_kind("forgetful", "< 10");
 }

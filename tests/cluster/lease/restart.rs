@@ -9,7 +9,7 @@ use harness::{Server, as_server_user, output, wait_until};
 use super::{leased_node, lengthen_lease, node, tick, wait_for_problem};
 
 for_both_registries! {
-    a_restarted_server_goes_on_under_its_lease_and_a_copy_never_does,
+    durable_redis: a_restarted_server_goes_on_under_its_lease_and_a_copy_never_does,
 }
 
 /// Runs a shell command as the servers' user, with `paths` as its arguments.

@@ -9,7 +9,9 @@ use super::{leased_node, lengthen_lease, node, secret_file, tick, wait_for_lease
 use crate::docs::blocks;
 
 for_both_registries! {
-    a_standby_with_a_lease_of_its_own_is_promoted_while_the_registry_is_down,
+    durable_redis: a_standby_with_a_lease_of_its_own_is_promoted_while_the_registry_is_down,
+}
+for_both_registries! {
     a_standby_shows_registry_settings_that_cannot_work_and_takes_no_number,
 }
 

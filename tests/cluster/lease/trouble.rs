@@ -6,7 +6,7 @@ use harness::{Load, Server, signal, wait_until};
 
 use super::{NEXTVAL, leased_node, lengthen_lease, wait_for_problem};
 
-for_both_registries!(a_lease_goes_on_while_others_fill_the_registry_with_connections);
+for_both_registries!(durable_redis: a_lease_goes_on_while_others_fill_the_registry_with_connections);
 
 fn a_lease_goes_on_while_others_fill_the_registry_with_connections(registry: Registry) {
     let mut server = registry.node().start();

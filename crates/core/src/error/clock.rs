@@ -37,6 +37,8 @@ impl fmt::Display for Origin {
 pub enum ClockError {
     /// The layout has not begun.
     BeforeEpoch { now: UnixMicros, epoch: UnixMicros },
+    /// Until `first`, the layout's IDs are as small as serial keys.
+    NearEpoch { now: UnixMicros, first: UnixMicros },
     /// The layout has no tick left.
     LayoutRanOut { now: UnixMicros, end: UnixMicros },
     /// The clock is further behind ID time than the setting allows.
@@ -59,6 +61,14 @@ impl ClockError {
                 "cannot issue an ID before the layout's epoch",
                 format!("The time is {now}, and the epoch is {epoch}."),
                 "Correct the clock, or the epoch in snowid.layout.",
+            ),
+            Self::NearEpoch { now, first } => Report::new(
+                "22008",
+                "cannot issue an ID so soon after the layout's epoch",
+                format!(
+                    "The time is {now}. Until {first}, IDs would be so small that they pass for serial keys."
+                ),
+                "Give snowid.layout an epoch that is at least an hour ago, or correct the clock.",
             ),
             Self::LayoutRanOut { now, end } => Report::new(
                 "2200H",

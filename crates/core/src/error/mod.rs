@@ -5,6 +5,7 @@ mod horizon;
 mod lease;
 mod mask;
 mod node;
+mod outbox;
 mod problem;
 mod route;
 mod server;
@@ -16,6 +17,7 @@ pub use horizon::{FILE_NAME, HorizonError};
 pub use lease::{BadAddress, LeaseError};
 pub use mask::{MAX_PREFIX_BYTES, MaskError, SECRET_BYTES};
 pub use node::NodeError;
+pub use outbox::OutboxError;
 pub use problem::{Cause, Problem};
 pub use route::RouteError;
 pub use server::ServerError;
@@ -58,6 +60,7 @@ errors! {
     Lease(LeaseError),
     Mask(MaskError),
     Node(NodeError),
+    Outbox(OutboxError),
     Route(RouteError),
     Server(ServerError),
 }

@@ -118,7 +118,7 @@ impl Cause {
             ),
             Self::Denied => (
                 "the registry's user lacks a right",
-                "Grant it EXECUTE on snowflake_lease_acquire, snowflake_lease_renew and snowflake_lease_release, or in Redis the commands that the manual lists.",
+                "Grant it EXECUTE on snowflake_lease_acquire, snowflake_lease_renew and snowflake_lease_release by name, or in Redis the commands that the manual lists. A grant on all functions does not count.",
             ),
             Self::Crowded => (
                 "the registry has no room for another connection",

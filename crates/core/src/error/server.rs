@@ -27,7 +27,25 @@ pub enum ServerError {
     Retired,
     /// The role has not been granted this function.
     NotGranted(String),
+    /// `role` has this function by a grant on all in `schema`. Both are quoted.
+    BlanketGrant {
+        function: String,
+        schema: String,
+        role: String,
+    },
 }
+
+/// What must be revoked to undo a grant on all functions: each that needs a grant, and the one by
+/// which such a grant is known.
+const BLANKET_GRANT: [&str; 7] = [
+    "snowflake_advance",
+    "snowflake_accept_clock",
+    "snowflake_survey",
+    "snowflake_lease_acquire",
+    "snowflake_lease_renew",
+    "snowflake_lease_release",
+    "snowflake_lease_begin",
+];
 
 impl ServerError {
     pub(super) fn report(&self) -> Report {
@@ -53,7 +71,7 @@ impl ServerError {
             Self::NoCurrentId => Report::new(
                 "55000",
                 "snowflake_currval() is not yet defined in this session",
-                "This connection has not issued an ID.",
+                "This connection has issued no ID since it began, or since DISCARD.",
                 "Call snowflake_nextval() first, or use INSERT ... RETURNING.",
             ),
             Self::NoSharedMemory => Report::new(
@@ -95,8 +113,25 @@ impl ServerError {
             Self::NotGranted(function) => Report::new(
                 "42501",
                 format!("permission denied for function {function}"),
-                "It needs a grant to this role, or to one that it inherits from. A grant to PUBLIC does not count.",
+                "It needs a grant by name to this role, or to one that it inherits from. A grant to PUBLIC does not count.",
                 format!("Have a superuser run GRANT EXECUTE ON FUNCTION {function} TO the role."),
+            ),
+            Self::BlanketGrant {
+                function,
+                schema,
+                role,
+            } => Report::new(
+                "42501",
+                format!("permission denied for function {function}"),
+                format!(
+                    "Role {role} has a grant on all functions, or default privileges. Those do not count for this function, and hide a grant by name to the same role."
+                ),
+                format!(
+                    "If the role should call it, have a superuser run: REVOKE ALL ON FUNCTION {} FROM {role} CASCADE; GRANT EXECUTE ON FUNCTION {schema}.{function} TO {role};",
+                    BLANKET_GRANT
+                        .map(|name| format!("{schema}.{name}"))
+                        .join(", ")
+                ),
             ),
         }
     }

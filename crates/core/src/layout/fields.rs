@@ -8,6 +8,10 @@ use crate::{Tick, UnixMicros};
 /// Where the arithmetic on instants saturates, and so also infinity. No ID has this time.
 const END_OF_TIME: UnixMicros = UnixMicros(i64::MAX);
 
+/// A value below this is a serial key, unless the layout's first hour ends sooner.
+const SERIAL_KEYS: i128 = 1 << 40;
+const HOUR_MS: i64 = 3_600_000;
+
 /// The fields of an ID.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Decoded {
@@ -26,6 +30,24 @@ impl Layout {
     #[inline]
     pub fn last_id(&self) -> i64 {
         i64::MAX >> (super::MAX_BITS - self.bits())
+    }
+
+    /// The least value that a server takes for an ID. Those from 0 up to it are serial keys.
+    pub fn least_id(&self) -> i64 {
+        (i128::from(HOUR_MS / self.tick_ms) << self.time.shift).min(SERIAL_KEYS) as i64
+    }
+
+    /// The first tick that holds no serial key, and so the first in which a server issues.
+    pub fn first_tick(&self) -> Tick {
+        Tick(((self.least_id() - 1) >> self.time.shift) + 1)
+    }
+
+    /// Splits `id` as a server does in its own layout, where a serial key has no fields.
+    #[inline]
+    pub fn decode_unless_serial(&self, id: i64) -> Result<Option<Decoded>> {
+        // The first test spares nearly every ID a division.
+        let is_serial = (0..SERIAL_KEYS).contains(&id.into()) && id < self.least_id();
+        (!is_serial).then(|| self.decode(id)).transpose()
     }
 
     /// Splits `id`, which must fit the layout.

@@ -8,6 +8,30 @@ use crate::{NodeId, SECOND, Steady, UnixMicros};
 /// A young holder's leases are this short, so that one that dies soon frees its number soon.
 pub const FIRST_TERM: i64 = 30 * SECOND;
 
+/// The longest lease from a registry that can forget it.
+const FORGETFUL_TERM: i64 = 9 * SECOND;
+
+/// What kind of registry granted a lease.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum RegistryKind {
+    Postgres,
+    /// A Redis that syncs each write, evicts no lease, and has nothing to fail over to.
+    DurableRedis,
+    /// Any other Redis, and one that does not tell.
+    ForgetfulRedis,
+}
+
+impl RegistryKind {
+    /// As `snowflake_status` shows it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Postgres => "postgresql",
+            Self::DurableRedis => "durable redis",
+            Self::ForgetfulRedis => "forgetful redis",
+        }
+    }
+}
+
 /// The timing of one lease, in microseconds.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Pace {
@@ -31,6 +55,19 @@ impl Pace {
         Self { term, ..self }
     }
 
+    /// The pace at a registry of this kind.
+    pub fn at(self, kind: RegistryKind) -> Self {
+        match kind {
+            RegistryKind::ForgetfulRedis => self.at_most(self.forgetful_term()),
+            _ => self,
+        }
+    }
+
+    /// It goes by the period, which is the same for all servers with one `snowid.lease_ttl`.
+    fn forgetful_term(self) -> i64 {
+        (self.period * 3).min(FORGETFUL_TERM)
+    }
+
     /// The pause after a request that failed.
     pub fn retry(self) -> i64 {
         (self.period / 2).min(SECOND)
@@ -38,13 +75,14 @@ impl Pace {
 
     /// How long a registry that may have lost its data makes the holder of `lease` wait.
     ///
-    /// Live holders claim their numbers again at once, and all do so within a period. One whose
-    /// lease ran out may have been replaced, so it comes after them. Newcomers come last.
+    /// Live holders claim their numbers again at once. One whose lease ran out may have been
+    /// replaced by a holder that is cut off, so it waits until any lease that was lost has ended.
+    /// Newcomers come last.
     pub fn settling(self, lease: Option<&Lease>, now: Steady) -> i64 {
         match lease {
             Some(lease) if lease.left(now) > 0 => 0,
-            Some(_) => self.period * 3 / 2,
-            None => self.period * 2 + SECOND,
+            Some(_) => self.forgetful_term(),
+            None => self.forgetful_term() + 2 * self.retry(),
         }
     }
 }
@@ -60,6 +98,8 @@ pub struct Lease {
     pub ceiling: UnixMicros,
     /// When the lease ends, even if ID time has not reached the ceiling.
     pub expires: Steady,
+    /// Who granted it. That is not kept over a restart, after which the lease is renewed at once.
+    pub granted_by: Option<RegistryKind>,
     pub(super) pace: Pace,
 }
 
@@ -147,11 +187,12 @@ impl LeaseRequest {
     /// lease ends here no later than at the registry, however long the answer took.
     pub fn accept(
         &self,
+        kind: RegistryKind,
         node: i64,
         floor: UnixMicros,
         ceiling: UnixMicros,
     ) -> Result<Lease, Problem> {
-        let Self { claim, pace, .. } = self;
+        let (claim, pace) = (&self.claim, self.pace.at(kind));
         let node = (claim.layout.node(node).ok())
             .filter(|node| claim.numbers.contains(&node.get()))
             .ok_or_else(|| {
@@ -165,7 +206,8 @@ impl LeaseRequest {
             floor,
             ceiling,
             expires: Steady(self.asked.0 + pace.term),
-            pace: *pace,
+            granted_by: Some(kind),
+            pace,
         })
     }
 }

@@ -13,6 +13,6 @@ mod tenure;
 pub use crate::error::{BadAddress, Cause, Problem};
 pub use address::{Endpoint, RedisAddress, Sentinels, has_password};
 pub use claim::{Claim, LeaseNodes, Namespace, last_node};
-pub use holder::{FIRST_TERM, Lease, LeaseRequest, Pace, Release};
+pub use holder::{FIRST_TERM, Lease, LeaseRequest, Pace, RegistryKind, Release};
 pub use registry::{LONGEST_TERM, MAX_LEAD, SHORTEST_TERM, ceiling};
 pub use tenure::{Tenure, fingerprint};

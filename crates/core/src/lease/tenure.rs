@@ -41,6 +41,7 @@ impl Tenure {
             ceiling,
             expires,
             pace,
+            ..
         }) = self.lease
         {
             let node = node.get().into();
@@ -67,6 +68,7 @@ impl Tenure {
                 floor: UnixMicros(floor),
                 ceiling: UnixMicros(ceiling),
                 expires: Steady(expires),
+                granted_by: None,
                 pace: Pace { term, period },
             }),
             _ => None,

@@ -178,6 +178,10 @@ impl Ledger {
         if now < epoch {
             return Err(ClockError::BeforeEpoch { now, epoch }.into());
         }
+        let first = layout.start_of(layout.first_tick());
+        if now < first {
+            return Err(ClockError::NearEpoch { now, first }.into());
+        }
         if now >= end {
             return Err(ClockError::LayoutRanOut { now, end }.into());
         }
