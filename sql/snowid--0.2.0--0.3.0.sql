@@ -25,7 +25,61 @@ BEGIN
     END IF;
 END
 $$;
+
+-- A grant on all functions no longer lets a role lease, so its holders would lose their numbers.
+DO $$
+DECLARE
+    leasing constant text := concat_ws(', ',
+        '@extschema@.snowflake_lease_acquire', '@extschema@.snowflake_lease_renew', '@extschema@.snowflake_lease_release');
+    others constant text := concat_ws(', ',
+        '@extschema@.snowflake_advance', '@extschema@.snowflake_accept_clock', '@extschema@.snowflake_survey',
+        '@extschema@.snowflake_lease_begin');
+    roles constant text := (
+        SELECT string_agg(grantee::regrole::text, ', ' ORDER BY pg_get_userbyid(grantee))
+        FROM (SELECT grantee FROM pg_proc, aclexplode(proacl)
+              WHERE oid = '@extschema@.snowflake_lease_begin(text, boolean)'::regprocedure
+              INTERSECT
+              SELECT grantee FROM pg_proc, aclexplode(proacl)
+              WHERE oid IN (
+                  '@extschema@.snowflake_lease_acquire(text, text, text, timestamptz, interval, integer, integer, text)'::regprocedure,
+                  '@extschema@.snowflake_lease_renew(text, text, integer, timestamptz, interval)'::regprocedure)
+                AND grantee NOT IN (0, proowner)) AS blanket);
+BEGIN
+    IF roles IS NOT NULL AND EXISTS (SELECT FROM snowid_internal.lease_t) THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'cannot update a registry in which a grant on all functions lets a role lease',
+            DETAIL = format('From snowid 0.3.0 only a grant by name counts, so these roles could no longer renew their leases: %s.', roles),
+            HINT = format('Have a superuser run this, leaving out of the GRANT any role that need not lease, and update again: '
+                          'REVOKE ALL ON FUNCTION %1$s, %2$s FROM %3$s CASCADE; GRANT EXECUTE ON FUNCTION %1$s TO %3$s;',
+                          leasing, others, roles);
+    END IF;
+END
+$$;
 SET LOCAL search_path = @extschema@, pg_temp;
+
+-- Issuing and reading IDs
+
+CREATE FUNCTION snowflake_guard_outbox() RETURNS trigger
+AS 'MODULE_PATHNAME', 'snowflake_guard_outbox_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_guard_outbox() IS 'a trigger that refuses a row which a poller could miss; its argument is the polled column, or id';
+
+-- The planner replaces a call by this body, which an index can serve. Not STRICT: NULL comes
+-- from the comparisons, and from the last line for a serial key.
+CREATE OR REPLACE FUNCTION snowflake_during(id bigint, period tstzrange) RETURNS boolean
+LANGUAGE SQL STABLE PARALLEL SAFE SUPPORT @extschema@.snowflake_during_support
+RETURN id OPERATOR(pg_catalog.>=) @extschema@.snowflake_during_first(period)
+   AND id OPERATOR(pg_catalog.<=) @extschema@.snowflake_during_last(period)
+    OR id OPERATOR(pg_catalog.>=) 0::bigint
+   AND id OPERATOR(pg_catalog.<) @extschema@.snowflake_during_first('(,)'::pg_catalog.tstzrange) AND NULL;
+
+-- The registry
+
+-- A trigger cannot be a member of an extension. This tells schema tools, such as migra, whose it is.
+ALTER TRIGGER store ON snowflake_lease_namespace_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER store ON snowflake_lease_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER protect ON snowid_internal.lease_namespace_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER protect ON snowid_internal.lease_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER protect_latest ON snowid_internal.lease_t DEPENDS ON EXTENSION snowid;
 
 -- Setting a server up
 
@@ -94,7 +148,7 @@ RETURNS TABLE (
     horizon_writes bigint, horizon_write_seconds float8,
     pending_floor bigint, lease_problem text, seconds_since_renewal float8,
     settled_lag_seconds float8, settled_pid integer, settled_xid xid,
-    shares_number boolean)
+    shares_number boolean, registry_kind text)
 AS 'MODULE_PATHNAME', 'snowflake_status_wrapper' LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 1;
 COMMENT ON FUNCTION snowid_internal.status() IS 'internal: use the view snowflake_status';
 
@@ -104,7 +158,7 @@ SELECT problem IS NULL AS can_issue, problem, node, node_source, layout, pending
        slots, slots_in_use, waits, clock_events, horizon_writes, horizon_write_seconds,
        pending_floor, lease_problem, seconds_since_renewal, settled_lag_seconds, settled_pid,
        (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid,
-       shares_number
+       shares_number, registry_kind
 FROM snowid_internal.status() s;
 COMMENT ON VIEW snowflake_status IS 'whether this server can issue now, and how its clock, horizon and lease stand';
 
