@@ -12,7 +12,7 @@ fn node(db: &mut Db) -> i32 {
 fn the_hint_for_a_missing_node_number_works_with_a_number_filled_in() {
     let server = Server::builder().no_node().start();
     let mut db = server.connect();
-    assert_eq!(db.text("SELECT snowflake_node(131072)"), "1");
+    assert_eq!(db.text("SELECT snowflake_node(1099511758848)"), "1");
     let error = db.refuses(NEXT, "55000", "without a node number");
     // It gives no number, or every server that followed it would have the same.
     let steps = error.hint().unwrap().split_once("run: ").unwrap().1;
