@@ -21,6 +21,7 @@ mod ranges;
 mod recipes;
 mod reference;
 mod regress;
+mod runbooks;
 mod settings;
 mod settled;
 mod slots;

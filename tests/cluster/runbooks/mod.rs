@@ -1,0 +1,1 @@
+//! The manual's runbooks, each under writes.
