@@ -115,12 +115,18 @@
               <systemPropertyVariables>
                 <hibernate.expected>${hibernate7.version}</hibernate.expected>
               </systemPropertyVariables>
+              <!-- Hibernate 6.6, and those of its dependencies that 7 has other versions of. -->
               <classpathDependencyExcludes>
                 <exclude>org.hibernate.orm:hibernate-core</exclude>
                 <exclude>jakarta.persistence:jakarta.persistence-api</exclude>
                 <exclude>org.jboss.logging:jboss-logging</exclude>
                 <exclude>org.antlr:antlr4-runtime</exclude>
                 <exclude>net.bytebuddy:byte-buddy</exclude>
+                <exclude>jakarta.activation:*</exclude>
+                <exclude>jakarta.xml.bind:*</exclude>
+                <exclude>org.glassfish.jaxb:*</exclude>
+                <exclude>org.eclipse.angus:*</exclude>
+                <exclude>com.sun.istack:*</exclude>
               </classpathDependencyExcludes>
               <additionalClasspathDependencies>
                 <additionalClasspathDependency>

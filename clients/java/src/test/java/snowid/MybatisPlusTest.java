@@ -125,6 +125,7 @@ class MybatisPlusTest extends OnSharedServer {
         .sources(beans)
         .bannerMode(Banner.Mode.OFF)
         .properties(
+            "mybatis-plus.global-config.banner=false",
             "spring.datasource.url=" + database.url(),
             "spring.datasource.hikari.maximum-pool-size=1")
         .run();
