@@ -28,7 +28,7 @@ test-java: setup setup-java $(if $(ONLY),,demo-shardingsphere demo-mybatis-plus)
 	$(STAGED) $(if $(ONLY),$(MAVEN_TEST) '-Dtest=$(ONLY)',$(MAVEN) test)
 
 lint-java: setup-java
-	$(MAVEN) --quiet checkstyle:check
+	$(MAVEN) checkstyle:check
 
 bench-java: setup setup-java
 	$(STAGED) $(MAVEN_TEST) --quiet -Dtest=Benchmark -DargLine=-Xms1g

@@ -26,7 +26,9 @@ import snowid.harness.Database;
 import snowid.harness.Edition;
 import snowid.harness.Server;
 import snowid.shop.HibernateShop;
+import snowid.shop.HibernateShop.Order;
 import snowid.shop.MybatisPlusShop;
+import snowid.shop.MybatisPlusShop.Orders;
 import snowid.shop.Shop;
 
 /**
@@ -47,14 +49,12 @@ class Benchmark {
   void inserts(Edition edition, int rows, boolean rewrite) throws Exception {
     try (Server server = Server.create("autovacuum = off", "max_wal_size = 4GB")) {
       Race race = new Race(server, edition, "&reWriteBatchedInserts=" + rewrite);
-      Contender hibernate = race.enter(pool -> HibernateShop.open(pool, HibernateShop.Order::new));
-      Contender pooled = race.enter(pool -> HibernateShop.open(pool, PooledOrder::new));
-      Contender identity = race.enter(pool -> HibernateShop.open(pool, IdentityOrder::new));
-      Contender mybatis = race.enter(MybatisPlusShop::open);
+      final Contender hibernate = race.enter(pool -> HibernateShop.open(pool, Order::new));
+      final Contender pooled = race.enter(pool -> HibernateShop.open(pool, PooledOrder::new));
+      final Contender identity = race.enter(pool -> HibernateShop.open(pool, IdentityOrder::new));
+      final Contender mybatis = race.enter(MybatisPlusShop::open);
       final Contender assignId =
-          race.enter(
-              pool ->
-                  new MybatisPlusShop(MybatisPlusShop.factory(pool, MybatisPlusShop.Orders.class)));
+          race.enter(pool -> new MybatisPlusShop(MybatisPlusShop.factory(pool, Orders.class)));
       race.run(rows);
 
       String load = Files.readString(Path.of("/proc/loadavg")).split(" ")[0];

@@ -105,7 +105,7 @@ class FaultsTest {
     return jvm;
   }
 
-  /** libfaketime must not find the file half written. */
+  /** Replaces the file whole, since libfaketime may read it at any moment. */
   private void setClock(String offset) throws Exception {
     Path next = Files.writeString(folder.resolve("next"), offset + "\n");
     Files.move(next, folder.resolve("clock"), StandardCopyOption.ATOMIC_MOVE);

@@ -86,6 +86,12 @@ class MybatisPlusTest extends OnSharedServer {
             status.setRollbackOnly();
           });
       assertStored(items, MybatisPlusShop.keys(orders), database);
+
+      // A read-only transaction cannot draw, so it alone needs a second connection.
+      spring.getBean(HikariDataSource.class).setMaximumPoolSize(2);
+      transactions.setReadOnly(true);
+      transactions.executeWithoutResult(
+          status -> items.forEach(item -> workerIds.add(IdWorker.getId())));
       assertIssuedBy(database, workerIds);
     }
   }

@@ -115,7 +115,7 @@ class ShardingSphereTest extends OnSharedServer {
     Edition.installUnconfigured(unconfigured);
     String yaml =
         configuration(shards(Edition.EXTENSION))
-            .replace(COPY_OF_DS_0, "props:\n        jdbcUrl: " + unconfigured.url());
+            .replace(COPY_OF_DS_0, "props: {jdbcUrl: '" + unconfigured.url() + "'}");
     try (ShardingSphereDataSource dataSource = Shards.open(yaml);
         Connection connection = dataSource.getConnection()) {
       String insert = "INSERT INTO order_t (user_id) VALUES (1)";
@@ -129,7 +129,7 @@ class ShardingSphereTest extends OnSharedServer {
   void databaseThatStopsAnsweringFailsTheInsert() throws Exception {
     Database[] shards = shards(Edition.EXTENSION);
     Database source = server.database(Edition.EXTENSION);
-    String properties = "props:\n        jdbcUrl: " + source.url() + "\n        connectionTimeout: 3000";
+    String properties = "props: {jdbcUrl: '" + source.url() + "', connectionTimeout: 3000}";
     try (ShardingSphereDataSource dataSource =
         Shards.open(configuration(shards).replace(COPY_OF_DS_0, properties))) {
       JdbcShop shop = new JdbcShop(dataSource);
@@ -149,7 +149,7 @@ class ShardingSphereTest extends OnSharedServer {
   @Test
   void mistakeInTheConfigurationStopsTheStart() throws Exception {
     String yaml = configuration(shards(Edition.EXTENSION));
-    assertDoesNotStart("has no jdbcUrl", yaml.replace(COPY_OF_DS_0, "props:\n        username: app"));
+    assertDoesNotStart("has no jdbcUrl", yaml.replace(COPY_OF_DS_0, "props: {username: app}"));
     assertDoesNotStart(
         "worker-id", yaml.replace(COPY_OF_DS_0, COPY_OF_DS_0 + "\n        worker-id: 1"));
     // So it is without the jar, too: ShardingSphere does not fall back on its own generator.

@@ -128,11 +128,12 @@ class SnowflakeIdsTest extends OnSharedServer {
         Thread.sleep(1100);
 
         long start = System.nanoTime();
-        for (SQLException error : inThreads(32, () -> assertThrows(SQLException.class, ids::next))) {
+        Callable<SQLException> call = () -> assertThrows(SQLException.class, ids::next);
+        for (SQLException error : inThreads(32, call)) {
           assertTrue(error.getMessage().contains("timed out"), error.toString());
         }
         assertTrue(System.nanoTime() - start < 16e9, "the callers waited in turn");
-        assertEquals("08001", assertThrows(SQLException.class, ids::next).getSQLState());
+        assertEquals("08001", call.call().getSQLState());
 
         own.start();
         pool.setConnectionTimeout(60_000);

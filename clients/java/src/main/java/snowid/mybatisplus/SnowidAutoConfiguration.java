@@ -4,6 +4,8 @@ import com.baomidou.mybatisplus.core.MybatisConfiguration;
 import com.baomidou.mybatisplus.core.incrementer.DefaultIdentifierGenerator;
 import com.baomidou.mybatisplus.core.incrementer.IdentifierGenerator;
 import com.baomidou.mybatisplus.core.toolkit.GlobalConfigUtils;
+import java.sql.Connection;
+import java.sql.SQLException;
 import javax.sql.DataSource;
 import org.apache.ibatis.session.SqlSessionFactory;
 import org.springframework.beans.factory.config.BeanPostProcessor;
@@ -11,6 +13,7 @@ import org.springframework.boot.autoconfigure.AutoConfiguration;
 import org.springframework.boot.autoconfigure.condition.ConditionalOnClass;
 import org.springframework.context.annotation.Bean;
 import org.springframework.jdbc.datasource.TransactionAwareDataSourceProxy;
+import org.springframework.transaction.support.TransactionSynchronizationManager;
 
 /**
  * Replaces MyBatis-Plus's own generator in every {@code SqlSessionFactory} bean. An {@code
@@ -34,8 +37,7 @@ public final class SnowidAutoConfiguration {
           && factory.getConfiguration() instanceof MybatisConfiguration configuration
           && !hasApplicationsGenerator(configuration)) {
         DataSource pool = configuration.getEnvironment().getDataSource();
-        // With the proxy, IdWorker.getId() in a transaction uses that transaction's connection.
-        SnowidIdentifierGenerator.install(configuration, new TransactionAwareDataSourceProxy(pool));
+        SnowidIdentifierGenerator.install(configuration, new CallersConnection(pool));
       }
       return bean;
     }
@@ -47,6 +49,20 @@ public final class SnowidAutoConfiguration {
       return generator != null
           && generator.getClass() != DefaultIdentifierGenerator.class
           && generator.getClass() != SnowidIdentifierGenerator.class;
+    }
+  }
+
+  /** Lends {@code IdWorker.getId()} the connection of its transaction, if that one can draw. */
+  private static final class CallersConnection extends TransactionAwareDataSourceProxy {
+    CallersConnection(DataSource pool) {
+      super(pool);
+    }
+
+    @Override
+    public Connection getConnection() throws SQLException {
+      return TransactionSynchronizationManager.isCurrentTransactionReadOnly()
+          ? obtainTargetDataSource().getConnection()
+          : super.getConnection();
     }
   }
 }
