@@ -7,13 +7,17 @@ source "$example/../../scripts/servers.sh"
 
 # Processes other than PostgreSQL's.
 children=()
-stop_children() {
-    ((${#children[@]})) || return 0
-    kill "${children[@]}" 2>/dev/null || true
-    wait "${children[@]}" 2>/dev/null || true
-    children=()
+clean_up_example() {
+    local data
+    if ((${#children[@]})); then
+        kill "${children[@]}" 2>/dev/null || true
+        wait "${children[@]}" 2>/dev/null || true
+    fi
+    # snowid keeps a bound in shared memory, which is named for the data directory.
+    for data in "$work"/*/; do rm -f "$(stat --format /dev/shm/snowid.1.%d.%i "$data" 2>/dev/null)"; done
+    clean_up
 }
-trap 'stop_children; clean_up' EXIT
+trap clean_up_example EXIT
 
 # Usage: free_port VARIABLE. The ports are below those of outgoing connections, and none comes twice.
 last_port=$((20000 + RANDOM % 10000))
