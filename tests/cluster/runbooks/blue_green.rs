@@ -38,9 +38,8 @@ fn stop_with_a_late_commit(runbook: &Runbook, stop: &str, blue: &Server, green: 
     let (mut late, mut hindrance) = (blue.connect_with("user=app"), green.connect());
     late.run("BEGIN; UPDATE products SET name = name");
     hindrance.run("BEGIN; SELECT FROM products FOR SHARE");
-    let is_running = |condition: &str| {
-        format!("SELECT EXISTS (SELECT FROM pg_stat_activity WHERE {condition})")
-    };
+    let is_running =
+        |condition: &str| format!("SELECT EXISTS (SELECT FROM pg_stat_activity WHERE {condition})");
     thread::scope(|scope| {
         // These connections must close if a wait fails, or the step would never end.
         let (mut late, mut hindrance, mut db) = (late, hindrance, blue.connect());
