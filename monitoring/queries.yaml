@@ -1,11 +1,13 @@
-# snowid's metrics, for postgres_exporter --extend.query-path. Connect it to a database that has
-# the extension, as a member of pg_monitor. If the extension is not on that role's search_path,
-# put its schema before snowflake_status.
+# snowid's metrics, for postgres_exporter --extend.query-path. snowid.collector.yaml has the same
+# for sql_exporter. Connect to a database that has snowid, as a member of pg_monitor. If snowid is
+# not on that role's search_path, put its schema before snowflake_status.
 snowid:
   master: true
   query: |
     SELECT (can_issue OR pg_is_in_recovery())::int AS healthy,
            (lease_problem IS NOT NULL)::int AS lease_trouble,
+           (shares_number IS TRUE)::int AS standby_shares_number,
+           (pg_is_in_recovery() AND node_source IS NULL)::int AS standby_lacks_number,
            lease_seconds_left, seconds_since_renewal, lead_seconds, leap_seconds,
            waits AS waits_total, clock_events AS clock_events_total,
            horizon_writes AS horizon_writes_total, horizon_write_seconds AS horizon_write_seconds_total,
@@ -18,6 +20,12 @@ snowid:
     - lease_trouble:
         usage: GAUGE
         description: 1 if the last request to the registry failed
+    - standby_shares_number:
+        usage: GAUGE
+        description: 1 on a standby that has its primary's fixed number
+    - standby_lacks_number:
+        usage: GAUGE
+        description: 1 on a standby that has neither a node number nor a registry
     - lease_seconds_left:
         usage: GAUGE
         description: How long issuing can go on without a renewal; NaN with no lease
@@ -49,7 +57,9 @@ snowid:
 snowid_node:
   master: true
   query: |
-    SELECT node::text AS number, current_setting('snowid.namespace', true) AS lease_namespace, can_issue::int AS issuing
+    SELECT node::text AS number,
+           coalesce(lower(trim(current_setting('snowid.namespace', true))), 'default') AS lease_namespace,
+           can_issue::int AS issuing
     FROM snowflake_status WHERE node IS NOT NULL
   metrics:
     - number:
@@ -57,7 +67,7 @@ snowid_node:
         description: The node number
     - lease_namespace:
         usage: LABEL
-        description: snowid.namespace
+        description: snowid.namespace, which the plain edition has only if it is set for the database
     - issuing:
         usage: GAUGE
         description: 1 on a primary that can issue under this number

@@ -1,4 +1,4 @@
-# Prometheus alerts on the metrics of queries.yaml.
+# Prometheus alerts on the metrics of snowid.collector.yaml or queries.yaml.
 groups:
   - name: snowid
     rules:
@@ -42,6 +42,24 @@ groups:
         annotations:
           summary: Requests from {{ $labels.instance }} to the registry fail.
           description: A standby would get no lease when promoted. The column lease_problem of snowflake_status says why.
+
+      - alert: SnowidStandbySharesNumber
+        expr: snowid_standby_shares_number == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The standby {{ $labels.instance }} has its primary's node number.
+          description: >-
+            That is safe in a failover, but inserts fail if it is promoted while the primary runs.
+            Run SELECT snowflake_configure(node => N) on the standby with a number of its own, or lease the numbers.
+
+      - alert: SnowidStandbyLacksNumber
+        expr: snowid_standby_lacks_number == 1
+        for: 15m
+        labels: {severity: ticket}
+        annotations:
+          summary: The standby {{ $labels.instance }} has no node number, so inserts would fail after a failover.
+          description: Run SELECT snowflake_configure(node => N) on the standby with a number of its own, or set snowid.registry.
 
       # A server that was retired keeps this firing until a day has passed.
       - alert: SnowidMetricsMissing

@@ -17,6 +17,25 @@ unpack() {
     rm -r "$download"
 }
 
+# No registry has a build of sql_exporter. Without its other drivers and its clients for cloud
+# secrets, it takes a fraction of the time to compile.
+build_sql_exporter() {
+    [[ ! -x $cache/sql_exporter ]] || return 0
+    local module=github.com/burningalchemist/sql_exporter@v0.0.0-20260928100718-e19ac2aef3d7 go source
+    go=$(../../scripts/conda.sh go-nocgo 1.26)/go
+    source=$(mktemp -d)
+    (
+        cd "$source"
+        "$go" mod download "$module"
+        cp -R --no-preserve=mode "$("$go" env GOMODCACHE)/$module/." .
+        sed -i '/^\t_ "/{/lib\/pq/!d}' drivers.go
+        sed -i '/Provider{},$/d' config/secret_resolver.go
+        rm config/secret_{aws,gcp,k8s,vault}.go
+        CGO_ENABLED=0 "$go" build -o "$cache" ./cmd/sql_exporter
+    )
+    rm -r "$source"
+}
+
 sudo=()
 ((EUID == 0)) || sudo=(sudo)
 major=$("$1" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
@@ -27,5 +46,7 @@ unpack pgbouncer pgbouncer
 unpack etcd-server etcd
 unpack prometheus promtool
 unpack prometheus-postgres-exporter prometheus-postgres-exporter
+build_sql_exporter
 python_packages clients
+python_packages migra
 node_packages

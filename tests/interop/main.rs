@@ -5,6 +5,7 @@
 mod drizzle;
 mod java;
 mod logical_replication;
+mod migra;
 mod monitoring;
 mod node;
 mod orders;

@@ -168,5 +168,5 @@ fn the_queries_behind_the_alerts_read_its_status() {
         .map(|rest| app.text(rest.split_once("metrics:").unwrap().0))
         .collect();
     assert!(answers[0].starts_with("1|0|"), "{answers:?}");
-    assert_eq!(answers[1], "3||1");
+    assert_eq!(answers[1], "3|default|1");
 }
