@@ -11,7 +11,7 @@ use std::{ptr, slice};
 
 use pgrx::pg_sys::{self, AclItem, Datum, FunctionCallInfo, Oid};
 use snowid_core::Result;
-use snowid_core::error::ServerError;
+use snowid_core::error::{CopyError, ServerError};
 
 use super::{catalog, text};
 
@@ -89,6 +89,15 @@ fn check(function: Guarded, needs_name: bool) -> Result<()> {
         None => ServerError::NotGranted(function),
     }
     .into())
+}
+
+/// Fails unless the current role is a superuser, as `snowflake_configure` needs.
+pub fn require_superuser() -> Result<()> {
+    // SAFETY: there is a transaction, and so a current role.
+    let is_superuser = unsafe { pg_sys::superuser() };
+    is_superuser
+        .then_some(())
+        .ok_or(CopyError::NotSuperuser.into())
 }
 
 /// Checks the caller of `snowflake_x`, and passes the call on to `snowid_internal.x`.

@@ -50,3 +50,4 @@ build_sql_exporter
 python_packages clients
 python_packages migra
 node_packages
+flyway_jars
