@@ -97,6 +97,9 @@ fn a_public_id_finds_its_row_by_the_key_and_no_log_or_other_role_sees_the_secret
 
     db.run("GRANT ALL ON ALL TABLES IN SCHEMA public TO reader; SET ROLE reader");
     assert_eq!(db.text("SELECT count(*) FROM mask"), "0");
+    let denied = db.error("SELECT post_id('post_1')");
+    assert_eq!(denied.code().code(), "42501");
+    db.run("SET ROLE shop; GRANT EXECUTE ON FUNCTION public_post_id, post_id TO reader; SET ROLE reader");
     let link = db.text("SELECT public_post_id(id) FROM posts WHERE title = 'post 7'");
     let lookup = format!("SELECT title FROM posts WHERE id = post_id('{link}')");
     assert_eq!(db.text(&lookup), "post 7");

@@ -18,3 +18,4 @@ mod programs;
 mod python;
 mod rails;
 mod recipe;
+mod serial_keys;

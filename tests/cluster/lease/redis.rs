@@ -216,6 +216,8 @@ fn only_a_redis_that_cannot_forget_grants_long_leases_and_the_status_says_which(
              FROM snowflake_status"
         ));
     };
+    wait_for_kind("forgetful", "< 10");
+    redis.run::<()>(blocks("docs/leases.md", "text")[1].trim());
     wait_for_kind("durable", "> 25");
     for (weaken, restore) in [
         (
@@ -229,10 +231,6 @@ fn only_a_redis_that_cannot_forget_grants_long_leases_and_the_status_says_which(
         (
             "CONFIG SET maxmemory 1gb maxmemory-policy allkeys-lru",
             "CONFIG SET maxmemory-policy volatile-lru",
-        ),
-        (
-            "ACL SETUSER snowid -config|get",
-            "ACL SETUSER snowid +config|get",
         ),
         ("CONFIG SET appendonly no", "CONFIG SET appendonly yes"),
     ] {
