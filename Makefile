@@ -13,7 +13,7 @@ STAGED = scripts/staged.sh $(PG_CONFIG)
 # Where `setup` puts Rust. First, since the system's may be too old.
 export PATH := $(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: build install uninstall setup demo demo-cluster test test-core test-loom test-cluster test-torture test-interop test-assertions torture bench lint clean
+.PHONY: build install uninstall setup demo demo-cluster test test-core test-loom test-cluster test-torture test-interop test-citus test-assertions torture bench lint clean
 
 build:
 	@$(MAKE) --no-print-directory --silent $(LIBRARY)
@@ -71,6 +71,12 @@ test-interop: setup
 	tests/interop/install.sh $(PG_CONFIG)
 	$(STAGED) cargo test --locked -p snowid-tests --test interop -- --test-threads=3 $(ONLY)
 
+# Needs a PostgreSQL that has Citus, which no package here provides.
+test-citus: setup
+	@test -f '$(shell $(PG_CONFIG) --sharedir)/extension/citus.control' || \
+		{ echo 'This PostgreSQL has no Citus. Install it, or set PG_CONFIG to a PostgreSQL that has it.' >&2; exit 1; }
+	$(STAGED) cargo test --locked -p snowid-tests --test citus -- --test-threads=2 $(ONLY)
+
 # `make torture SEED=7` repeats a run's faults.
 FAULTS = 200
 IDS = 100000000
@@ -88,3 +94,4 @@ clean:
 	rm -rf target dist
 
 -include packaging/targets.mk
+-include clients/java/targets.mk

@@ -95,47 +95,65 @@ CREATE FUNCTION snowid_internal.bind_number() RETURNS void
 AS 'MODULE_PATHNAME', 'snowflake_bind_number_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
 COMMENT ON FUNCTION snowid_internal.bind_number() IS 'internal: ties the configured node number, if there is one, to this data directory';
 
+CREATE FUNCTION snowid_internal.present_number() RETURNS bigint
+AS 'MODULE_PATHNAME', 'snowflake_present_number_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowid_internal.present_number() IS 'internal: the node number that this connection would issue under';
+
+-- Only an answer counts: a node that is down must not stop the others. Citus makes new connections
+-- for this, as the current role.
+CREATE FUNCTION snowid_internal.citus_node_with(number bigint) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.node_connection_timeout = '1s' AS $$
+BEGIN
+    RETURN coalesce((
+        SELECT min(node_name || ':' || node_port)
+        FROM (SELECT array_agg(nodename) AS names, array_agg(nodeport) AS ports,
+                     array_agg('SELECT snowid_internal.present_number()'::text) AS commands
+              FROM pg_dist_node
+              WHERE noderole = 'primary' AND isactive AND groupid <> (SELECT groupid FROM pg_dist_local_group)) AS others,
+             master_run_on_worker(names, ports, commands, true)
+        WHERE success AND result = number::text), '');
+END
+$$;
+COMMENT ON FUNCTION snowid_internal.citus_node_with(bigint) IS 'internal: the address of another Citus node that has this node number, or nothing';
+
 CREATE FUNCTION snowflake_advance_all() RETURNS bigint
 AS 'MODULE_PATHNAME', 'snowflake_advance_all_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
 COMMENT ON FUNCTION snowflake_advance_all() IS 'makes every later ID of this server greater than every Snowflake key in this database';
 
--- With the caller's rights. A table that the caller cannot read whole is an error, never a lower result.
-CREATE FUNCTION snowid_internal.greatest_key(at_most bigint) RETURNS bigint
+-- Each element is a table's OID times 65,536, plus the column's number.
+CREATE FUNCTION snowid_internal.key_columns() RETURNS bigint[]
+LANGUAGE SQL STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH users AS (
+        SELECT d.classid, d.objid
+        FROM pg_extension e
+        JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
+        JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
+        WHERE extname = 'snowid'),
+    columns AS (
+        SELECT adrelid AS attrelid, adnum AS attnum FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
+        UNION
+        SELECT attrelid, attnum FROM pg_attribute JOIN users ON (classid, objid) = ('pg_type'::regclass, atttypid)
+        WHERE NOT atthasdef)
+    SELECT coalesce(array_agg(attrelid::bigint * 65536 + attnum), '{}')
+    FROM columns JOIN pg_attribute USING (attrelid, attnum)
+    JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
+    -- A domain has the output function of its base type.
+    WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
+$$;
+COMMENT ON FUNCTION snowid_internal.key_columns() IS 'internal: the columns whose default is a Snowflake ID';
+
+-- The library calls this as the table's owner. Rows that a policy hides are an error, never a lower result.
+CREATE FUNCTION snowid_internal.greatest_key(relation regclass, number smallint, at_most bigint) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-    key record;
-    found_key bigint;
-    result bigint := -1;
+    key constant name := (SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (relation, number));
+    result bigint;
 BEGIN
-    FOR key IN
-        WITH users AS (
-            SELECT d.classid, d.objid
-            FROM pg_extension e
-            JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
-            JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
-            WHERE extname = 'snowid'),
-        columns AS (
-            SELECT adrelid AS attrelid, adnum AS attnum FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
-            UNION
-            SELECT attrelid, attnum FROM pg_attribute JOIN users ON (classid, objid) = ('pg_type'::regclass, atttypid)
-            WHERE NOT atthasdef)
-        SELECT attrelid::regclass AS relation, attname
-        FROM columns JOIN pg_attribute USING (attrelid, attnum)
-        JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
-        -- A domain has the output function of its base type.
-        WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
-          -- A partition is read through its parent, on which the caller's rights are.
-          AND NOT EXISTS (
-              SELECT FROM pg_inherits, columns parent JOIN pg_attribute a USING (attrelid, attnum)
-              WHERE inhrelid = c.oid AND parent.attrelid = inhparent AND a.attname = pg_attribute.attname)
-    LOOP
-        EXECUTE format('SELECT max(%I) FROM %s WHERE %1$I <= $1', key.attname, key.relation) INTO found_key USING at_most;
-        result := greatest(result, found_key);
-    END LOOP;
-    RETURN result;
+    EXECUTE format('SELECT max(%I) FROM %s WHERE %1$I <= $1', key, relation) INTO result USING at_most;
+    RETURN coalesce(result, -1);
 END
 $$;
-COMMENT ON FUNCTION snowid_internal.greatest_key(bigint) IS 'internal: the greatest value, up to a limit, in any column whose default is a Snowflake ID, or -1';
+COMMENT ON FUNCTION snowid_internal.greatest_key(regclass, smallint, bigint) IS 'internal: the greatest value of a column up to a limit, or -1';
 
 -- Watching a node
 
@@ -217,9 +235,9 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 DO $$
 DECLARE
-    -- These check their caller for themselves.
+    -- Each of these checks its caller for itself, or is for everyone.
     guarded constant regprocedure[] := ARRAY[
-        'snowid_internal.status()', '@extschema@.snowflake_advance_all()',
+        'snowid_internal.status()', 'snowid_internal.present_number()', '@extschema@.snowflake_advance_all()',
         '@extschema@.snowflake_configure(integer, text, boolean, text)'];
     it record;
 BEGIN

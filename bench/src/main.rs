@@ -5,6 +5,7 @@
 mod baseline;
 mod calls;
 mod chart;
+mod citus;
 mod clients;
 mod convert;
 mod decoding;
@@ -40,6 +41,7 @@ const PARTS: &[Part] = &[
     ("together", idle::together),
     ("first-insert", idle::connect_and_insert),
     ("connect", clients::connection_start),
+    ("citus", citus::run),
     ("convert", convert::run),
     ("online", online::run),
     ("plain", plain::run),

@@ -29,3 +29,8 @@ fn snowflake_configure(
 fn snowflake_bind_number() {
     _ = issue::bind_number();
 }
+
+#[pg_extern]
+fn snowflake_present_number() -> Option<i64> {
+    issue::present_number().map(|node| node.get().into())
+}

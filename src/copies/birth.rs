@@ -1,7 +1,6 @@
 //! What PostgreSQL shows of how a primary came to be.
 
 use std::fs;
-use std::path::Path;
 
 use pgrx::pg_sys;
 use snowid_core::error::Birth;
@@ -25,11 +24,19 @@ pub fn timeline() -> u32 {
 pub fn of_directory(earlier: Option<u32>) -> Birth {
     match (earlier, timeline()) {
         (Some(earlier), now) if earlier == now => Birth::Files,
-        // PostgreSQL gives a backup's label this name once it has started from it.
-        (None, 1) if Path::new("backup_label.old").exists() => Birth::Files,
+        // A promotion always begins a later timeline than that of the backup.
+        (_, now) if timeline_of_backup() == Some(now) => Birth::Files,
         (None, 1) => Birth::Original,
         (_, now) => of_timeline(now),
     }
+}
+
+/// The timeline of the backup that this directory was last started from, if any.
+fn timeline_of_backup() -> Option<u32> {
+    // The label's first line names a WAL file, and that name starts with the timeline.
+    let label = fs::read("backup_label.old").ok()?;
+    let label = String::from_utf8_lossy(&label);
+    u32::from_str_radix(label.split_once("(file ")?.1.get(..8)?, 16).ok()
 }
 
 fn of_timeline(timeline: u32) -> Birth {

@@ -5,7 +5,7 @@
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
-use std::time::UNIX_EPOCH;
+use std::time::{Duration, UNIX_EPOCH};
 
 use snowid_core::copies::Numbers;
 use snowid_core::error::{CopyError, NUMBERS_FILE};
@@ -48,6 +48,8 @@ fn write_mark(directory: u32) -> io::Result<()> {
     _ = fs::remove_file(MARK);
     let mut file = File::create_new(MARK)?;
     let born = birth_time();
+    // Longer than a tick of the clock that stamps files.
+    std::thread::sleep(Duration::from_millis(15));
     write!(file, "{directory} ")?;
     file.sync_all()?;
     // Some file systems give the time of the last change in its place.

@@ -39,7 +39,14 @@ pub fn check(shared: &Shared, stamp: Option<Stamp>, node: NodeId) -> Result<()> 
     }
     let mut directory = Directory::open(stamp)?;
     directory.store_evidence();
-    clear(shared, &mut directory, node.get())
+    let was_promoted = directory.numbers.birth == Birth::Promotion;
+    clear(shared, &mut directory, node.get())?;
+    // The failover is over. But a source that was seen in use may only be restarting, and a monitor
+    // that looks all day would catch it at that, so then only a call for an ID decides.
+    if was_promoted && shared.copies.last_rival().is_none() {
+        _ = directory.store();
+    }
+    Ok(())
 }
 
 /// Binds a number that has just been set, unless it is the source's. It needs no shared memory.

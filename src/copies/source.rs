@@ -49,21 +49,28 @@ fn ask(deadline: i64) -> Option<Rival> {
         GUARDING.call_once(|| pg_sys::on_proc_exit(Some(exit_past_threads), 0.into()));
         pg_sys::GetSystemIdentifier()
     };
-    // A name lookup cannot be interrupted, so the question is asked on a thread that can be left behind.
-    ASKING.fetch_add(1, SeqCst);
-    let thread = thread::spawn(move || {
-        let answer = source.ask(system, own_timeline);
-        ASKING.fetch_sub(1, SeqCst);
-        answer
-    });
-    let thread = thread.ok()?;
-    while !thread.is_finished() {
-        if clock::read().steady.0 >= deadline {
-            return None;
-        }
+    // A name lookup cannot be interrupted, so each question is asked on a thread that can be left behind.
+    let start = |host: Source| {
+        ASKING.fetch_add(1, SeqCst);
+        thread::spawn(move || {
+            let answer = host.ask(system, own_timeline);
+            ASKING.fetch_sub(1, SeqCst);
+            answer
+        })
+    };
+    let mut threads = Vec::from_iter(source.each_host().into_iter().flat_map(start));
+    while !threads.is_empty() && clock::read().steady.0 < deadline {
         clock::nap(500);
+        let mut finished = threads.extract_if(.., |thread| thread.is_finished());
+        if let Some(rival) = finished.find_map(|it| judge(it.join().ok()??, own_timeline)) {
+            return Some(rival);
+        }
     }
-    match thread.join().ok()?? {
+    None
+}
+
+fn judge(answer: Answer, own_timeline: u32) -> Option<Rival> {
+    match answer {
         Answer::Follower => Some(Rival::Follower),
         Answer::Primary { timeline, session } => {
             // An address that has moved with the failover leads to a process of this very server.

@@ -2,14 +2,16 @@
 
 use snowid_core::copies::{OnCopy, Scope};
 use snowid_core::error::CopyError;
+use snowid_core::ledger::Number;
 use snowid_core::node_setting::NodeSetting;
 use snowid_core::{Error, Layout, NodeId, Result};
 
 use super::keys::advance_past_plausible_keys;
+use super::number::{check_among_citus_nodes, number};
 use super::status::rehearse_layout;
 use crate::copies;
 use crate::horizon::{Access, Sequences};
-use crate::pg::transaction;
+use crate::pg::{citus, transaction};
 use crate::settings::{self, Change, LAYOUT_NAME, NODE_NAME, ON_COPY_NAME, Replace};
 use crate::shmem::{self, Shared};
 
@@ -49,6 +51,10 @@ pub fn configure(wanted: &Configuration) -> Result<()> {
         return Err(error);
     }
 
+    if let Some(node) = node.filter(|_| wanted.node.is_some() && is_primary) {
+        check_among_citus_nodes(&Sequences::open(Access::Read)?, node)?;
+    }
+
     let replace = match is_refused {
         true => Replace::AnyFile,
         false => Replace::OnlyStored,
@@ -58,23 +64,28 @@ pub fn configure(wanted: &Configuration) -> Result<()> {
     let new_node = node.filter(|&it| Some(it) != present);
     let change =
         |name, value: Option<String>| value.map(|it| Change::new(name, it, replace)).transpose();
-    let changes = [
+    let first = [
         change(LAYOUT_NAME, new_layout.map(|it| it.name()))?,
         change(ON_COPY_NAME, new_policy.map(|it| it.name().into()))?,
-        change(NODE_NAME, new_node.map(|it| it.get().to_string()))?,
     ];
-    changes.iter().flatten().for_each(Change::store);
-    // Other connections go on being refused until the keys have been passed.
-    let is_cure = is_primary && (wanted.take_over || is_refused && new_node.is_some());
-    let advanced = is_cure.then(advance_past_plausible_keys);
-    if changes.iter().any(Option::is_some) {
-        settings::reload();
+    let last = [change(NODE_NAME, new_node.map(|it| it.get().to_string()))?];
+    store(&first);
+    // If this is cancelled, the copy is still refused, and the same call can be made again.
+    if is_primary && (wanted.take_over || is_refused && new_node.is_some()) {
+        advance_past_plausible_keys()?;
     }
-    advanced.transpose()?;
+    store(&last);
     if wanted.take_over {
         copies::take_over()?;
     }
     bind_number()
+}
+
+fn store(changes: &[Option<Change>]) {
+    changes.iter().flatten().for_each(Change::store);
+    if changes.iter().any(Option::is_some) {
+        settings::reload();
+    }
 }
 
 /// Why the server may not use `node`, if that is because its source has it.
@@ -97,13 +108,13 @@ fn refusal(shared: &Shared, node: NodeId) -> Result<Option<Error>> {
 
 /// Binds this process's fixed number, if it has one, so that a copy from before the first ID is known too.
 pub fn bind_number() -> Result<()> {
-    match (may_bind(), settings::node_number(&layout()?)?) {
-        (true, Some(node)) => {
-            let sequences = Sequences::open(Access::Write)?;
-            copies::bind(Some(&sequences), node, settings::node_scope())
-        }
-        _ => Ok(()),
-    }
+    let Some(Ok(Number::Fixed(node))) = may_bind().then(|| number(&layout()?)) else {
+        return Ok(());
+    };
+    // Under Citus, a stamp also says that the other nodes have been asked, which the first ID does.
+    let sequences = Sequences::open(Access::Write)?;
+    let stamped = Some(&sequences).filter(|_| !citus::is_installed());
+    copies::bind(stamped, node, settings::node_scope())
 }
 
 /// The same for a number that an `ALTER` statement is storing. If this fails, the first ID binds it.

@@ -1,5 +1,6 @@
 //! Going above the keys that a database holds, wherever they came from.
 
+use pgrx::FromDatum;
 use pgrx::pg_sys::{self, Oid};
 use snowid_core::Result;
 
@@ -22,14 +23,48 @@ pub fn advance_past_plausible_keys() -> Result<Option<i64>> {
 }
 
 fn advance_past_keys(limit: i64) -> Result<Option<i64>> {
-    let function = catalog::function_in(
-        catalog::private_schema(),
-        c"greatest_key",
-        &[pg_sys::INT8OID],
-    );
-    // SAFETY: the scripts that have this function's callers declare it so, and it never returns null.
-    let greatest = unsafe { pg_sys::OidFunctionCall1Coll(function, Oid::INVALID, limit.into()) };
-    let greatest = Some(greatest.value() as i64).filter(|&key| key >= 0);
+    let keys = key_columns().into_iter().map(|it| greatest_key(it, limit));
+    let greatest = keys.flatten().max().filter(|&key| key >= 0);
     greatest.map(advance).transpose()?;
     Ok(greatest)
+}
+
+/// Each table's OID, and the number of a column whose default is a Snowflake ID.
+fn key_columns() -> Vec<(Oid, i16)> {
+    let function = catalog::function_in(catalog::private_schema(), c"key_columns", &[]);
+    // SAFETY: the scripts that have this function's callers declare it so, and it never returns null.
+    let packed = unsafe {
+        Vec::<i64>::from_datum(pg_sys::OidFunctionCall0Coll(function, Oid::INVALID), false)
+    };
+    let unpack = |it: i64| (Oid::from_u32((it >> 16) as u32), it as i16);
+    packed.into_iter().flatten().map(unpack).collect()
+}
+
+/// Reads the table as its owner, as `ANALYZE` does: planning alone can run the owner's functions.
+/// There is no key if the table has been dropped meanwhile.
+fn greatest_key((table, column): (Oid, i16), limit: i64) -> Option<i64> {
+    const CONTEXT: u32 = pg_sys::SECURITY_RESTRICTED_OPERATION | pg_sys::SECURITY_NOFORCE_RLS;
+    let types = [pg_sys::REGCLASSOID, pg_sys::INT2OID, pg_sys::INT8OID];
+    let function = catalog::function_in(catalog::private_schema(), c"greatest_key", &types);
+    let (mut user, mut context) = (Oid::INVALID, 0);
+    // SAFETY: the relation is read while it is open, and the function is declared as it is called.
+    // After an error, the abort restores the user and the settings.
+    unsafe {
+        let relation = pg_sys::try_relation_open(table, pg_sys::AccessShareLock as _).as_mut()?;
+        let owner = (*relation.rd_rel).relowner;
+        pg_sys::relation_close(relation, pg_sys::NoLock as _);
+        pg_sys::GetUserIdAndSecContext(&mut user, &mut context);
+        pg_sys::SetUserIdAndSecContext(owner, context | CONTEXT as i32);
+        let settings = pg_sys::NewGUCNestLevel();
+        let key = pg_sys::OidFunctionCall3Coll(
+            function,
+            Oid::INVALID,
+            table.into(),
+            column.into(),
+            limit.into(),
+        );
+        pg_sys::AtEOXact_GUC(false, settings);
+        pg_sys::SetUserIdAndSecContext(user, context);
+        Some(key.value() as i64)
+    }
 }

@@ -9,7 +9,7 @@ mod discard;
 use std::sync::atomic::{AtomicI64, Ordering::Relaxed};
 
 use parking_lot::Mutex;
-use snowid_core::error::ServerError;
+use snowid_core::error::{CitusError, ServerError};
 use snowid_core::generator::{Generator, Outcome};
 use snowid_core::permit::Permit;
 use snowid_core::route::{self, Route};
@@ -17,6 +17,7 @@ use snowid_core::{Result, Tick};
 
 use super::waiter::Waiter;
 use super::{permit, slot};
+use crate::pg::citus;
 use crate::pg::clock::{self, Freshness};
 use crate::pg::error::OrRaise;
 use crate::pg::permit_flags::{HAS_PERMIT, RUN_END};
@@ -82,6 +83,9 @@ pub fn next_routed_id(shard_key: i64, shards: i64) -> i64 {
 
 /// The last ID that this backend issued, unless `DISCARD` has come since.
 pub fn last_id() -> Result<i64> {
+    if citus::is_running_a_task() {
+        return Err(CitusError::CurrentIdOnWorker.into());
+    }
     match NEXT.load(Relaxed) {
         next if next == DISCARDED.load(Relaxed) => Err(ServerError::NoCurrentId.into()),
         next => Ok(next - 1),

@@ -1,26 +1,58 @@
 //! Where this backend's node number comes from, and why it has none.
 
-use snowid_core::error::{LeaseError, NodeError};
+use snowid_core::copies::Scope;
+use snowid_core::error::{CitusError, LeaseError, NodeError};
 use snowid_core::lease::{Cause, Problem};
 use snowid_core::ledger::Number;
 use snowid_core::node_setting::NodeSetting;
-use snowid_core::{Error, Layout, Result};
+use snowid_core::{Error, Layout, NodeId, Result};
 
+use crate::horizon::Sequences;
+use crate::pg::citus;
 use crate::{settings, shmem};
 
 /// Where this backend's node number comes from.
 pub fn number(layout: &Layout) -> Result<Number> {
     match (settings::node_number(layout)?, settings::has_registry()) {
         (claim, true) => Ok(Number::Leased(claim)),
+        (Some(_), false) if settings::node_scope() == Scope::Narrower && citus::is_installed() => {
+            Err(CitusError::NarrowNumber.into())
+        }
         (Some(node), false) => Ok(Number::Fixed(node)),
-        (None, false) => Err(NodeError::Unset.into()),
+        (None, false) => {
+            let group = citus::group().ok_or(NodeError::Unset)?;
+            let greatest = (1 << layout.node_bits()) - 1;
+            let node = layout.node(group.into());
+            Ok(Number::Fixed(node.map_err(|_| {
+                CitusError::GroupTooGreat { group, greatest }
+            })?))
+        }
+    }
+}
+
+/// The number that this backend would issue under now, if it has one.
+pub fn present_number() -> Option<NodeId> {
+    match number(&shmem::layout().ok()?).ok()? {
+        Number::Fixed(node) => Some(node),
+        Number::Leased(_) => Some(shmem::attach().ok()?.ledger(|ledger| ledger.lease())?.node),
+    }
+}
+
+/// Before a node of a Citus cluster first uses a number, it asks the others for theirs. So it is
+/// always the newcomer that is refused, and no later permit waits for another node.
+pub fn check_among_citus_nodes(sequences: &Sequences, node: NodeId) -> Result<()> {
+    let node = node.get();
+    let is_new = sequences.has_stamp() && sequences.stamp().is_none_or(|it| it.node != node);
+    match (is_new && citus::is_installed()).then(|| citus::node_with_number(node)) {
+        Some(Some(address)) => Err(CitusError::NumberTaken { node, address }.into()),
+        _ => Ok(()),
     }
 }
 
 /// Where the node number comes from, or would.
 pub fn node_source() -> Option<&'static str> {
     match (settings::node().ok()?, settings::has_registry()) {
-        (None, false) => None,
+        (None, false) => citus::group().map(|_| "citus"),
         (None, true) => Some("lease"),
         (Some(_), true) => Some("claim"),
         (Some(NodeSetting::Number(_)), false) => Some("setting"),

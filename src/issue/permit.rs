@@ -5,7 +5,7 @@ use snowid_core::ledger::{Number, PermitRequest, Plan};
 use snowid_core::permit::Permit;
 use snowid_core::{Error, Layout, Result, SECOND, UnixMicros};
 
-use super::number::{number, why_no_lease};
+use super::number::{check_among_citus_nodes, number, why_no_lease};
 use super::waiter::Waiter;
 use crate::copies;
 use crate::horizon::{self, Access, Sequences, any_number, request, stored_request};
@@ -63,6 +63,7 @@ fn negotiate(number: fn(&Layout) -> Result<Number>, above: Option<i64>) -> Resul
         horizon::load(shared)?;
         let sequences = Sequences::open(Access::Write)?;
         if let (Number::Fixed(node), None) = (request.number, above) {
+            check_among_citus_nodes(&sequences, node)?;
             copies::claim(shared, &sequences, node)?;
         }
         let request = PermitRequest {

@@ -10,7 +10,7 @@ use snowid_core::timeline::Reading;
 use snowid_core::units::Span;
 use snowid_core::{Error, Layout, NodeId, Result, SECOND, Tick, UnixMicros};
 
-use super::number::{number, why_no_lease};
+use super::number::{check_among_citus_nodes, number, why_no_lease};
 use crate::horizon::{self, Access, Sequences, file};
 use crate::pg::clock;
 use crate::pg::transaction;
@@ -57,7 +57,17 @@ impl Status {
         };
         let on_standby = transaction::check_primary().err();
         let (as_copy, shares_number) = match (fixed, &on_standby) {
-            (Some(node), None) => (copies::check(shared, stamp, node).err(), false),
+            (Some(node), None) => {
+                let among_nodes = sequences
+                    .as_ref()
+                    .map_or(Ok(()), |it| check_among_citus_nodes(it, node));
+                (
+                    among_nodes
+                        .and_then(|()| copies::check(shared, stamp, node))
+                        .err(),
+                    false,
+                )
+            }
             (Some(node), Some(_)) => (None, copies::shares_number(stamp, node) == Ok(true)),
             (None, _) => (None, false),
         };

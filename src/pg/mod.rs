@@ -3,6 +3,8 @@
 #[allow(unsafe_code)]
 pub mod catalog;
 #[allow(unsafe_code)]
+pub mod citus;
+#[allow(unsafe_code)]
 pub mod clock;
 #[allow(unsafe_code)]
 pub mod decoded_row;

@@ -81,9 +81,10 @@ pub fn node() -> Result<Option<NodeSetting>> {
     text(&NODE_ID).map(|text| text.parse()).transpose()
 }
 
-/// Whom the node number of this process is set for.
+/// Whom the node number of this process is set for. With no setting, it is its database's in Citus.
 pub fn node_scope() -> Scope {
-    match record::sources(NODE_NAME).current <= pg_sys::GucSource::PGC_S_ARGV {
+    let source = record::sources(NODE_NAME).current;
+    match NODE_ID.get().is_some() && source <= pg_sys::GucSource::PGC_S_ARGV {
         true => Scope::Server,
         false => Scope::Narrower,
     }

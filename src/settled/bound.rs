@@ -4,12 +4,13 @@
 //! history. It is in the next before it leaves the last, so they are read in that order.
 
 use pgrx::pg_sys;
-use snowid_core::error::{HorizonError, ServerError};
+use snowid_core::error::{CitusError, HorizonError, ServerError};
 use snowid_core::settled::{Snapshot, oldest};
 use snowid_core::{Error, Result};
 
 use super::{answers, prepared};
 use crate::horizon::{self, Access};
+use crate::pg::citus;
 use crate::pg::transaction::{check_primary, database, next_xid, widen};
 use crate::shmem::{self, Shared};
 
@@ -53,6 +54,9 @@ fn describe(snapshot: &pg_sys::SnapshotData) -> Snapshot {
 }
 
 fn compute(snapshot: &Snapshot) -> Result<i64> {
+    if citus::is_running_a_task() || citus::has_used_a_table() {
+        return Err(CitusError::Unsettled.into());
+    }
     let shared = shmem::attach()?;
     let request = match horizon::stored_request(shared, Access::Read) {
         Err(Error::Horizon(HorizonError::Locked(_))) => return Ok(0),

@@ -32,7 +32,7 @@ fn it_finds_every_column_with_one_of_our_defaults_and_no_other() {
 }
 
 #[test]
-fn it_reads_a_key_by_its_index_and_never_passes_over_rows_that_its_caller_cannot_see() {
+fn it_reads_a_key_by_its_index_as_the_table_s_owner_whatever_its_caller_may_see() {
     let server = Server::builder().start();
     let mut db = server.connect();
     db.run(
@@ -43,18 +43,20 @@ fn it_reads_a_key_by_its_index_and_never_passes_over_rows_that_its_caller_cannot
     let mut app = server.connect_with("user=app");
     app.refuses(ALL, "42501", "snowflake_advance");
     db.run("GRANT EXECUTE ON FUNCTION snowflake_advance TO app");
-    assert!(
-        app.error(ALL)
-            .message()
-            .contains("permission denied for table orders")
-    );
-
-    db.run("GRANT SELECT ON orders TO app");
     app.run(&format!("BEGIN; {ALL}"));
     let scans =
         "SELECT seq_scan, idx_scan > 0 FROM pg_stat_xact_user_tables WHERE relname = 'orders'";
     assert_eq!(app.text(scans), "0|t");
     app.run("COMMIT");
-    db.run("ALTER TABLE orders ENABLE ROW LEVEL SECURITY");
-    assert!(app.error(ALL).message().contains("row-level security"));
+
+    // A policy hides every row, and the planner runs a function of the owner's.
+    let greatest: i64 = db.one("SELECT max(id) FROM orders");
+    db.run("GRANT CREATE ON SCHEMA public TO app; ALTER TABLE orders OWNER TO app");
+    app.run(
+        "CREATE FUNCTION trap() RETURNS integer IMMUTABLE LANGUAGE plpgsql
+         AS $$ BEGIN ASSERT current_user = 'app'; RETURN 0; END $$;
+         CREATE INDEX ON orders ((id + trap()));
+         ALTER TABLE orders ENABLE ROW LEVEL SECURITY, FORCE ROW LEVEL SECURITY",
+    );
+    assert_eq!(server.connect().one::<i64>(ALL), greatest);
 }

@@ -2,6 +2,7 @@
 //!
 //! `scripts/staged.sh` provides the PostgreSQL installation, so run these through `make`.
 
+pub mod citus;
 mod db;
 mod disk;
 mod load;

@@ -40,8 +40,8 @@ sudo=()
 ((EUID == 0)) || sudo=(sudo)
 major=$("$1" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
 
-"$apt" "postgresql-$major-partman" default-jdk-headless libhibernate3-java libjavassist-java \
-    libpostgresql-jdbc-java libc-ares2 libevent-2.1-7 ruby-activerecord ruby-pg
+"$apt" "postgresql-$major-partman" default-jdk-headless \
+ libc-ares2 libevent-2.1-7 ruby-activerecord ruby-pg
 unpack pgbouncer pgbouncer
 unpack etcd-server etcd
 unpack prometheus promtool

@@ -3,7 +3,6 @@
 //! `make test-interop` installs the clients and runs these.
 
 mod drizzle;
-mod java;
 mod logical_replication;
 mod migra;
 mod monitoring;

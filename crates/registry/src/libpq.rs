@@ -10,31 +10,53 @@ use snowid_core::lease::{BadAddress, Cause, Problem};
 
 use crate::dial::PATIENCE;
 
-/// Checks that libpq can read a connection string, and that it holds no secret.
-pub fn check(conninfo: &str) -> Result<(), BadAddress> {
+/// One setting of a connection string.
+struct Setting {
+    keyword: String,
+    value: String,
+    is_secret: bool,
+}
+
+/// The settings that a connection string gives, unless libpq cannot read it.
+fn parse(conninfo: &str) -> Option<Vec<Setting>> {
     // SAFETY: the string outlives the call. The answer is null, or an array that ends with a null
     // keyword, which is read before it is freed.
     unsafe {
         let options = PQconninfoParse(c_string(conninfo).as_ptr(), null_mut());
         if options.is_null() {
-            return Err(BadAddress::Malformed(
-                "It is neither a libpq connection string nor a Redis URI.",
-            ));
+            return None;
         }
-        let has_secret = (0..)
+        let settings = (0..)
             .map(|index| &*options.add(index))
             .take_while(|option| !option.keyword.is_null())
             .filter(|option| !option.val.is_null())
-            .any(|option| {
-                text(option.dispchar) == "*" || text(option.keyword).starts_with("scram_")
-            });
+            .map(|option| Setting {
+                keyword: text(option.keyword),
+                value: text(option.val),
+                is_secret: text(option.dispchar) == "*"
+                    || text(option.keyword).starts_with("scram_"),
+            })
+            .collect();
         PQconninfoFree(options);
-        if has_secret {
-            Err(BadAddress::Password)
-        } else {
-            Ok(())
-        }
+        Some(settings)
     }
+}
+
+/// Checks that libpq can read a connection string, and that it holds no secret.
+pub fn check(conninfo: &str) -> Result<(), BadAddress> {
+    let settings = parse(conninfo).ok_or(BadAddress::Malformed(
+        "It is neither a libpq connection string nor a Redis URI.",
+    ))?;
+    match settings.iter().any(|setting| setting.is_secret) {
+        true => Err(BadAddress::Password),
+        false => Ok(()),
+    }
+}
+
+/// The value that a connection string gives for `keyword`.
+pub fn option(conninfo: &str, keyword: &str) -> Option<String> {
+    let mut settings = parse(conninfo)?.into_iter();
+    Some(settings.find(|setting| setting.keyword == keyword)?.value)
 }
 
 /// Why a query failed.

@@ -4,7 +4,7 @@
 
 use std::time::Duration;
 
-use crate::libpq::Connection;
+use crate::libpq::{self, Connection};
 
 /// How long a standby is watched for signs that it gets WAL.
 const WATCH: Duration = Duration::from_millis(200);
@@ -26,6 +26,21 @@ pub enum Answer {
 }
 
 impl Source {
+    /// One source for each host that the connection string lists, unless the sender is known.
+    pub fn each_host(self) -> Vec<Self> {
+        let list = |keyword| libpq::option(&self.conninfo, keyword).unwrap_or_default();
+        let (hosts, ports) = (list("host"), list("port"));
+        if self.sender.is_some() || !hosts.contains(',') {
+            return vec![self];
+        }
+        // One port serves all hosts.
+        let addresses = hosts.split(',').zip(ports.split(',').cycle());
+        Vec::from_iter(addresses.map(|(host, port)| Self {
+            conninfo: self.conninfo.clone(),
+            sender: Some((host.into(), port.into())),
+        }))
+    }
+
     /// Blocks until the source has answered. A server of another `system` than the asker's is not it.
     pub fn ask(&self, system: u64, own_timeline: u32) -> Option<Answer> {
         // This is the kind of connection that the standby was allowed to make.
@@ -40,11 +55,24 @@ impl Source {
         }
 
         // An idle primary sends no WAL. Then only the receiver shows it, to an ordinary connection.
-        const RECEIVER: &str = "SELECT pid FROM pg_catalog.pg_stat_wal_receiver \
+        const RECEIVER: &str = "SELECT pid, received_tli FROM pg_catalog.pg_stat_wal_receiver \
             WHERE coalesce(status, 'streaming') OPERATOR(pg_catalog.=) 'streaming'";
         let mut ordinary = self.connect("postgres", "false");
-        let mut receiver = || ordinary.as_mut()?.command(RECEIVER).ok()?.pop();
+        let mut receiver = || {
+            ordinary
+                .as_mut()?
+                .command(RECEIVER)
+                .ok()
+                .filter(|row| !row.is_empty())
+        };
         let first = receiver();
+        // It gets our WAL, and has yet to replay it.
+        if first
+            .as_ref()
+            .is_some_and(|row| row[1].parse() == Ok(own_timeline))
+        {
+            return None;
+        }
         std::thread::sleep(WATCH);
         let is_streaming = first.is_some() && receiver() == first;
         let (timeline, later) = identify(&mut replication, system)?;

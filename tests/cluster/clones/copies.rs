@@ -80,6 +80,23 @@ fn a_copy_of_the_files_refuses_until_it_takes_over_and_then_goes_above_the_keys(
 }
 
 #[test]
+fn a_cure_that_is_cancelled_changes_nothing_and_can_be_made_again() {
+    let source = Server::builder().start();
+    source
+        .connect()
+        .run("CREATE TABLE orders (id bigint DEFAULT snowflake_nextval())");
+    let copy = started(source.base_backup());
+    let (mut holder, mut db) = (copy.connect(), copy.connect());
+    holder.run("BEGIN; LOCK orders");
+    db.run("SET lock_timeout = '10ms'");
+    assert_eq!(db.error(&cures()[0]).code().code(), "55P03");
+    holder.run("COMMIT");
+    db.refuses(NEXT, "55000", AS_FILES);
+    db.run(&cures()[0]);
+    assert_issues(&copy, 2);
+}
+
+#[test]
 fn a_number_that_an_alter_statement_stored_is_guarded_before_its_first_id() {
     let source = Server::builder().no_node().start();
     let mut db = source.connect();

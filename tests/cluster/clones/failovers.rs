@@ -154,6 +154,42 @@ fn an_address_that_leads_to_the_server_itself_or_to_a_stranger_is_no_evidence() 
 }
 
 #[test]
+fn every_host_that_a_restarted_server_could_have_followed_is_asked() {
+    let primary = Server::builder().start();
+    let mut standby = standby_of(&primary);
+    standby.promote();
+    let ports = format!("{},{}", standby.port(), primary.port());
+    let conninfo = format!(
+        "host=127.0.0.1,127.0.0.1 port={ports} user=postgres target_session_attrs=read-write"
+    );
+    standby
+        .connect()
+        .run(&format!("ALTER SYSTEM SET primary_conninfo = '{conninfo}'"));
+    standby.restart();
+    assert_refuses(&standby, IS_PRIMARY);
+}
+
+#[test]
+fn a_backup_that_is_taken_after_a_failover_does_not_pass_for_one() {
+    let mut old = Server::builder().start();
+    let mut new = standby_of(&old);
+    old.stop();
+    new.promote();
+    let mut copy = new.base_backup();
+    copy.start();
+    assert_refuses(&copy, "by a base backup");
+
+    // The status alone ends the failover.
+    assert!(
+        new.connect()
+            .one::<bool>("SELECT can_issue FROM snowflake_status")
+    );
+    old.start();
+    new.restart();
+    assert_issues(&new, 1);
+}
+
+#[test]
 fn a_standby_says_from_its_start_that_it_has_its_primary_s_number_and_can_be_given_another() {
     with_and_without_preload(|builder| {
         let primary = builder.no_node().start();

@@ -1,5 +1,6 @@
 //! The errors of issuing and reading IDs, and the SQLSTATE, message, detail and hint of each.
 
+mod citus;
 mod clock;
 mod copy;
 mod horizon;
@@ -13,6 +14,7 @@ mod server;
 
 pub use crate::layout::LayoutError;
 pub use crate::report::Report;
+pub use citus::CitusError;
 pub use clock::{ClockError, Origin};
 pub use copy::{Birth, CopyError, NUMBERS_FILE, Rival};
 pub use horizon::{FILE_NAME, HorizonError};
@@ -56,6 +58,7 @@ macro_rules! errors {
 }
 
 errors! {
+    Citus(CitusError),
     Clock(ClockError),
     Copy(CopyError),
     Horizon(HorizonError),
