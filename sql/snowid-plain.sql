@@ -897,7 +897,9 @@ BEGIN
         SELECT c.oid, relkind, relispartition, attname
         FROM pg_class c JOIN pg_attribute a ON attrelid = c.oid JOIN pg_type t ON t.oid = atttypid
         LEFT JOIN pg_attrdef d ON (adrelid, adnum) = (attrelid, attnum)
-        WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typcategory = 'N'
+        WHERE relkind IN ('r', 'p') AND relpersistence <> 't'
+          -- A domain has the output function of its base type.
+          AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
           -- A column with no default of its own has its domain's.
           AND (coalesce(d.tableoid, t.tableoid), coalesce(d.oid, t.oid)) IN (
               SELECT classid, objid FROM pg_depend JOIN pg_proc p ON (p.tableoid, p.oid) = (refclassid, refobjid)

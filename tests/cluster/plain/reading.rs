@@ -167,6 +167,8 @@ fn any_layout(random: &mut Rng) -> Layout {
 #[test]
 fn each_function_gives_the_extensions_answer_or_sqlstate_in_every_layout() {
     let (mut pair, mut random) = (Pair::start(), Rng::with_seed(1));
+    // Serial keys differ from IDs only in the server's layout.
+    pair.assert_agree(&calls(&Layout::DEFAULT, 0, 300, &mut random), "", "");
     for preset in PRESETS {
         let (name, layout) = (preset.name, preset.layout());
         let argument = format!(", '{name}'");
@@ -284,15 +286,16 @@ fn functions_and_views_are_declared_as_the_extensions_are() {
 
     let declared = "
         SELECT concat_ws(' ', proname, pg_get_function_arguments(oid), pg_get_function_result(oid), provolatile, proparallel, proisstrict)
-        FROM pg_proc WHERE proname ~ '^snowflake_' AND proname NOT IN ('snowflake_configure', 'snowflake_advance_all')
+        FROM pg_proc WHERE proname ~ '^snowflake_'
         UNION ALL SELECT concat_ws(' ', attrelid::regclass, attname, atttypid::regtype)
-        FROM pg_attribute WHERE attrelid IN ('snowflake_layouts'::regclass, 'snowflake_status'::regclass)
-        AND attname NOT IN ('shares_number', 'registry_kind')";
+        FROM pg_attribute WHERE attrelid IN ('snowflake_layouts'::regclass, 'snowflake_status'::regclass)";
     let native: Vec<String> = pair.native.column(declared);
     let mut plain: Vec<String> = pair.plain.column(declared);
     assert!(plain.len() > 40);
     plain.retain(|it| !native.contains(it));
     assert_eq!(plain, [""; 0]);
+    let status = "SELECT attname::text FROM pg_attribute WHERE attrelid = 'snowflake_status'::regclass ORDER BY attnum";
+    assert_eq!(pair.plain.text(status), pair.native.text(status));
 }
 
 #[test]
