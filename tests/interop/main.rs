@@ -3,8 +3,8 @@
 //! `make test-interop` installs the clients and runs these.
 
 mod drizzle;
-mod java;
 mod logical_replication;
+mod migra;
 mod monitoring;
 mod node;
 mod orders;
@@ -17,3 +17,4 @@ mod programs;
 mod python;
 mod rails;
 mod recipe;
+mod serial_keys;
