@@ -10,8 +10,9 @@ use super::writer::Writer;
 
 const PAGE: &str = "docs/blue-green.md";
 
-/// A sequence that the conversion leaves, and a view whose rows are not replicated.
+/// Sequences that the conversion leaves, one of them set but not used, and a view whose rows are not replicated.
 const MORE: &str = "ALTER TABLE orders ADD invoice_number serial UNIQUE;
+    CREATE SEQUENCE \"Receipts\"; SELECT setval('\"Receipts\"', 500, false);
     CREATE MATERIALIZED VIEW catalogue AS SELECT name FROM products";
 
 /// What logical replication cannot carry, what the runbook says of it, and its cure.
@@ -45,14 +46,14 @@ fn stop_with_a_late_commit(runbook: &Runbook, stop: &str, blue: &Server, green: 
         let (mut late, mut hindrance, mut db) = (late, hindrance, blue.connect());
         let step = scope.spawn(|| runbook.run(stop));
         db.wait_until(&is_running(
-            "query LIKE 'CALL cutover.fence%' AND wait_event = 'relation'",
+            "query LIKE 'CALL cutover.drain%' AND wait_event = 'relation'",
         ));
         late.run("COMMIT");
         green
             .connect()
             .wait_until(&is_running("wait_event = 'transactionid'"));
         db.wait_until(&is_running(
-            "query LIKE 'CALL cutover.wait_for_replica%' AND clock_timestamp() > query_start + '0.3 s'",
+            "query LIKE 'CALL cutover.drain%' AND wait_event = 'PgSleep'",
         ));
         assert!(!step.is_finished());
         hindrance.run("COMMIT");
@@ -91,6 +92,10 @@ fn a_move_and_the_way_back_under_writes_keep_every_committed_row_once() {
     writer.wait_for_commits(0);
     assert_eq!(writer.refusals(), 0);
 
+    blue.connect()
+        .run("CREATE TABLE latecomer (id int PRIMARY KEY)");
+    there.refuses(&stop, "not published: public.latecomer");
+    blue.connect().run("DROP TABLE latecomer");
     stop_with_a_late_commit(&there, &stop, &blue, &green);
     writer.wait_for_refusals();
     let mut past_the_fence = green.connect();
@@ -104,10 +109,13 @@ fn a_move_and_the_way_back_under_writes_keep_every_committed_row_once() {
     writer.wait_for_commits(1);
     let first_of_green = "SELECT min(id) FROM orders WHERE snowflake_node(id) = 2";
     assert!(green.connect().one::<i64>(first_of_green) > last_of_blue);
+    assert_eq!(
+        green.connect().text("SELECT nextval('\"Receipts\"')"),
+        "500"
+    );
 
-    for step in [&stop, &compare, &open] {
-        back.run(step);
-    }
+    // An operator who leaves out steps 4 and 5 loses nothing.
+    back.run(&open);
     writer.wait_for_commits(0);
     back.run(&clean_up);
     writer.wait_for_commits(0);

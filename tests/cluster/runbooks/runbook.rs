@@ -33,6 +33,8 @@ impl<'a> Runbook<'a> {
 
     fn psql(&self, block: &str) -> Command {
         let mut psql = self.start.psql(block);
+        // A step that waits for ever must fail the test, not hang it.
+        psql.env("PGOPTIONS", "-c statement_timeout=120s");
         let set = |(name, value): &(&str, String)| format!("--set={name}={value}");
         psql.arg("-At").args(self.variables.iter().map(set));
         psql
