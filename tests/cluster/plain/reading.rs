@@ -193,7 +193,7 @@ fn a_serial_key_has_no_time_and_no_retention_rule_deletes_it() {
     let mut db = plain::database(&server, "shop", 0);
     for preset in PRESETS {
         let (name, layout) = (preset.name, preset.layout());
-        let an_hour_in = (3_600_000 / layout.tick_ms() as i64) << layout.time_shift();
+        let an_hour_in = (3_600_000 / layout.tick_ms()) << layout.time_shift();
         let least = an_hour_in.min(1 << 40);
         db.run(&format!(
             "SELECT snowflake_configure(layout => '{name}');
