@@ -64,8 +64,8 @@ fn stop_with_a_late_commit(runbook: &Runbook, stop: &str, blue: &Server, green: 
 fn a_move_and_the_way_back_under_writes_keep_every_committed_row_once() {
     let [replicate, wait, stop, compare, open, clean_up] = blocks(PAGE, "sql manual");
     let [_, copy_schema] = blocks(PAGE, "sh");
-    let blue = shop::server(1).start();
-    let green = shop::server(1).bare().fake_clock(-3600);
+    let blue = shop::server(1).fake_clock(3600).start();
+    let green = shop::server(1).bare();
     let green = green.set("timezone", "Asia/Tokyo").start();
     shop::create(&blue, "shop", MORE);
     shop::create_owner(&green);

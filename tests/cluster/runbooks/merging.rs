@@ -43,8 +43,8 @@ fn a_merge_under_writes_moves_old_keys_apart_and_keeps_every_committed_row_once(
         compare,
         finish,
     ] = blocks(PAGE, "sql manual");
-    let east = shop::server(1).fake_clock(-3600).start();
-    let west = shop::server(2).start();
+    let east = shop::server(1).start();
+    let west = shop::server(2).fake_clock(3600).start();
     for (server, region) in [(&east, "east"), (&west, "west")] {
         shop::create(server, region, MORE);
         create_tools(server);

@@ -1,8 +1,8 @@
 //! Runs the blocks of a runbook as its page tells an operator to.
 
-use std::process::Command;
+use std::process::{Output, Stdio};
 
-use harness::{Server, output};
+use harness::{Server, output, wait_for};
 
 use crate::docs;
 
@@ -31,25 +31,29 @@ impl<'a> Runbook<'a> {
         self.with(name, server.conninfo("postgres"))
     }
 
-    fn psql(&self, block: &str) -> Command {
+    /// A step that waits for ever fails the test, and ends when its servers do.
+    fn psql(&self, block: &str) -> Output {
         let mut psql = self.start.psql(block);
-        // A step that waits for ever must fail the test, not hang it.
-        psql.env("PGOPTIONS", "-c statement_timeout=120s");
         let set = |(name, value): &(&str, String)| format!("--set={name}={value}");
-        psql.arg("-At").args(self.variables.iter().map(set));
-        psql
+        psql.args(self.variables.iter().map(set));
+        psql.stdout(Stdio::null()).stderr(Stdio::piped());
+        let mut step = psql.spawn().unwrap();
+        wait_for(block, || step.try_wait().unwrap());
+        step.wait_with_output().unwrap()
     }
 
-    /// Runs an SQL block, and returns what it printed.
+    /// Runs an SQL block, which must succeed.
     #[track_caller]
-    pub fn run(&self, block: &str) -> String {
-        output(&mut self.psql(block))
+    pub fn run(&self, block: &str) {
+        let result = self.psql(block);
+        let errors = String::from_utf8_lossy(&result.stderr);
+        assert!(result.status.success(), "{block}\nfailed: {errors}");
     }
 
     /// Checks that an SQL block stops with `reason`.
     #[track_caller]
     pub fn refuses(&self, block: &str, reason: &str) {
-        let result = self.psql(block).output().unwrap();
+        let result = self.psql(block);
         let errors = String::from_utf8_lossy(&result.stderr);
         assert!(!result.status.success(), "no refusal for {reason:?}");
         assert!(errors.contains(reason), "no {reason:?} in {errors}");
