@@ -41,7 +41,7 @@ sudo=()
 major=$("$1" --version | sed -E 's/^PostgreSQL ([0-9]+).*/\1/')
 
 "$apt" "postgresql-$major-partman" default-jdk-headless \
- libc-ares2 libevent-2.1-7 ruby-activerecord ruby-pg
+    libc-ares2 libevent-2.1-7 ruby-activerecord ruby-pg
 unpack pgbouncer pgbouncer
 unpack etcd-server etcd
 unpack prometheus promtool
