@@ -64,6 +64,121 @@ LANGUAGE SQL ROWS 1 AS $$
 $$;
 COMMENT ON FUNCTION snowflake_survey() IS 'internal: a grant on this function lets a role read snowflake_status';
 
+-- Converting a schema
+
+CREATE FUNCTION snowflake_convert(
+    "table" regclass, "column" text, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert(regclass, text, boolean, boolean, text[], text[]) IS 'moves a serial key, and all that refers to it, to Snowflake IDs';
+
+CREATE FUNCTION snowflake_convert_all(
+    tables regclass[] DEFAULT NULL, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    force boolean DEFAULT false, generator text DEFAULT NULL, attempts integer DEFAULT 15,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_all_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, text, integer, text[], text[]) IS 'moves many keys to Snowflake IDs, and rewrites each table once';
+
+CREATE FUNCTION snowflake_online_plan(
+    "table" regclass, "column" text, widen_only boolean DEFAULT false, undo boolean DEFAULT false,
+    lock_wait interval DEFAULT '50 ms', batch_time interval DEFAULT '20 ms', max_lag bigint DEFAULT 67108864,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_online_plan_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_online_plan(regclass, text, boolean, boolean, interval, interval, bigint, text[], text[]) IS 'the statements that convert a key while the application runs';
+
+-- A plan's statements call this, with the caller's rights. Saved migrations hold such calls, so its arguments stay.
+CREATE PROCEDURE snowid_internal.convert_online(
+    phase text, "table" regclass, "column" text, widen_only boolean, accept text[], widen text[],
+    lock_wait interval, batch_time interval, max_lag bigint)
+AS 'MODULE_PATHNAME', 'convert_online_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.convert_online IS 'internal: runs one phase of an online conversion';
+
+COMMENT ON FUNCTION snowflake_convert(regclass, name, boolean, boolean) IS 'internal: a signature that old dumps mention';
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, name, integer) IS 'internal: a signature that old dumps mention';
+COMMENT ON FUNCTION snowflake_online_plan(regclass, name, boolean, boolean, interval, interval, bigint) IS 'internal: a signature that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.add_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.fill_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.swap_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.validate_constraints IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.drop_twins IS 'internal: a name that old dumps mention';
+
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- The old snowflake_convert_all loses its defaults, or a call with no arguments would be ambiguous. No
+-- command takes them away and keeps the function's grants.
+DO $$
+DECLARE
+    former constant oid := (
+        SELECT p.oid FROM pg_proc p JOIN pg_extension e ON extnamespace = pronamespace
+        WHERE extname = 'snowid' AND proname = 'snowflake_convert_all' AND prosrc = 'snowflake_convert_all_wrapper'
+          AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'c'));
+    users constant text := (
+        SELECT string_agg(pg_describe_object(classid, objid, 0), ', ') FROM pg_depend
+        WHERE refclassid = 'pg_proc'::regclass AND refobjid = former);
+BEGIN
+    IF users IS NOT NULL THEN
+        RAISE dependent_objects_still_exist USING
+            MESSAGE = 'cannot change the arguments of snowflake_convert_all',
+            DETAIL = format('It is used by %s.', users),
+            HINT = 'Drop that, update snowid, and create it again.';
+    END IF;
+    UPDATE pg_proc SET pronargdefaults = 0, proargdefaults = NULL WHERE oid = former;
+END
+$$;
+
+-- An online conversion of 0.2.0 that stopped before its swap left twin columns, which only repeat the
+-- columns beside them. Each piece has a comment that names the key.
+DO $$
+DECLARE
+    mark constant text := 'snowid: part of the online conversion of ';
+    level constant text := current_setting('client_min_messages');
+    keys constant text[] := ARRAY(SELECT DISTINCT substr(description, length(mark) + 1) FROM pg_description
+                                  WHERE description ^@ mark ORDER BY 1);
+    it record;
+BEGIN
+    FOR it IN
+        SELECT statement, pg_describe_object(classoid, objoid, objsubid) AS object
+        FROM pg_description, LATERAL (
+            SELECT 1, format('DROP FUNCTION %s CASCADE', oid::regprocedure)
+            FROM pg_proc WHERE classoid = tableoid AND oid = objoid AND proname ^@ 'snowid_' AND prorettype = 'trigger'::regtype
+            UNION ALL
+            SELECT 2, format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I', conrelid::regclass, conname)
+            FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+            WHERE classoid = c.tableoid AND c.oid = objoid AND objsubid = ANY (conkey) AND conname ^@ 'snowid_'
+              AND relpersistence <> 't'
+            UNION ALL
+            SELECT 3, format('ALTER TABLE %s DROP COLUMN %I', attrelid::regclass, attname)
+            FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+            WHERE classoid = c.tableoid AND c.oid = objoid AND attnum = objsubid AND attname ^@ 'snowid_'
+              AND relkind = 'r' AND relpersistence <> 't'
+            UNION ALL
+            SELECT 4, 'DROP TYPE ' || oid::regtype FROM pg_type WHERE classoid = tableoid AND oid = objoid AND typname ^@ 'snowid_'
+        ) AS piece (rank, statement)
+        WHERE description ^@ mark ORDER BY rank, objoid, objsubid
+    LOOP
+        BEGIN
+            EXECUTE it.statement;
+        EXCEPTION WHEN dependent_objects_still_exist THEN
+            RAISE WARNING '% is left in place, because other objects use it', it.object
+                USING DETAIL = 'It is a twin from an online conversion of snowid 0.2.0, and gets no new values.',
+                      HINT = format('Change those objects, then run: %s;', it.statement);
+        END;
+    END LOOP;
+    -- An extension's script runs with notices switched off.
+    PERFORM set_config('client_min_messages', 'notice', true);
+    FOR it IN SELECT unnest(keys) AS key LOOP
+        RAISE NOTICE 'removed the twin columns of the unfinished online conversion of %', it.key
+            USING HINT = 'No data was lost. Run snowflake_online_plan to convert the key by copying.';
+    END LOOP;
+    PERFORM set_config('client_min_messages', level, true);
+END
+$$;
+
+SET LOCAL search_path = @extschema@, pg_temp;
+
 -- Names that old dumps mention
 
 CREATE OR REPLACE FUNCTION snowflake_lease_namespace(namespace text) RETURNS text

@@ -274,52 +274,59 @@ COMMENT ON FUNCTION snowflake_survey() IS 'internal: a grant on this function le
 
 -- Converting a schema
 
-CREATE FUNCTION snowflake_convert("table" regclass, "column" name, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false)
+CREATE FUNCTION snowflake_convert(
+    "table" regclass, "column" text, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
 RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
-AS 'MODULE_PATHNAME', 'snowflake_convert_wrapper' LANGUAGE C VOLATILE;
-COMMENT ON FUNCTION snowflake_convert(regclass, name, boolean, boolean) IS 'moves a serial key, and all that refers to it, to Snowflake IDs';
+AS 'MODULE_PATHNAME', 'snowflake_convert_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert(regclass, text, boolean, boolean, text[], text[]) IS 'moves a serial key, and all that refers to it, to Snowflake IDs';
 
 CREATE FUNCTION snowflake_convert_all(
     tables regclass[] DEFAULT NULL, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
-    force boolean DEFAULT false, generator name DEFAULT NULL, attempts integer DEFAULT 15)
+    force boolean DEFAULT false, generator text DEFAULT NULL, attempts integer DEFAULT 15,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
 RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
-AS 'MODULE_PATHNAME', 'snowflake_convert_all_wrapper' LANGUAGE C VOLATILE;
-COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, name, integer) IS 'moves many keys to Snowflake IDs, and rewrites each table once';
+AS 'MODULE_PATHNAME', 'snowflake_convert_all_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, text, integer, text[], text[]) IS 'moves many keys to Snowflake IDs, and rewrites each table once';
+
+CREATE FUNCTION snowflake_online_plan(
+    "table" regclass, "column" text, widen_only boolean DEFAULT false, undo boolean DEFAULT false,
+    lock_wait interval DEFAULT '50 ms', batch_time interval DEFAULT '20 ms', max_lag bigint DEFAULT 67108864,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_online_plan_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_online_plan(regclass, text, boolean, boolean, interval, interval, bigint, text[], text[]) IS 'the statements that convert a key while the application runs';
+
+-- A plan's statements call this, with the caller's rights. Saved migrations hold such calls, so its arguments stay.
+CREATE PROCEDURE snowid_internal.convert_online(
+    phase text, "table" regclass, "column" text, widen_only boolean, accept text[], widen text[],
+    lock_wait interval, batch_time interval, max_lag bigint)
+AS 'MODULE_PATHNAME', 'convert_online_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.convert_online IS 'internal: runs one phase of an online conversion';
 
 CREATE FUNCTION snowflake_keys()
 RETURNS TABLE ("table" regclass, "column" text, source text, narrowest text, used double precision, rewrite_bytes bigint, problem text)
 AS 'MODULE_PATHNAME', 'snowflake_keys_wrapper' LANGUAGE C VOLATILE;
 COMMENT ON FUNCTION snowflake_keys() IS 'each integer key: what makes its values, how near its end it is, and what would stop its conversion';
 
--- Converting online
+-- Old dumps name these signatures in their grants. A call comes here only if it passes a value of type
+-- name, since PostgreSQL prefers text for every other string.
+
+CREATE FUNCTION snowflake_convert("table" regclass, "column" name, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false)
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert(regclass, name, boolean, boolean) IS 'internal: a signature that old dumps mention';
+
+CREATE FUNCTION snowflake_convert_all(tables regclass[], dry_run boolean, widen_only boolean, force boolean, generator name, attempts integer)
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_all_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, name, integer) IS 'internal: a signature that old dumps mention';
 
 CREATE FUNCTION snowflake_online_plan("table" regclass, "column" name, widen_only boolean DEFAULT false, undo boolean DEFAULT false,
     lock_wait interval DEFAULT '50 ms', batch_time interval DEFAULT '20 ms', max_lag bigint DEFAULT 67108864)
 RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
 AS 'MODULE_PATHNAME', 'snowflake_online_plan_wrapper' LANGUAGE C VOLATILE;
-COMMENT ON FUNCTION snowflake_online_plan IS 'the statements that convert a key while the application runs';
-
--- A plan's statements call these, with the caller's rights. Saved migrations hold such calls, so their arguments stay.
-
-CREATE PROCEDURE snowid_internal.add_twins("table" regclass, "column" name, widen_only boolean, lock_wait interval)
-AS 'MODULE_PATHNAME', 'add_twins_wrapper' LANGUAGE C;
-COMMENT ON PROCEDURE snowid_internal.add_twins IS 'internal: gives each column to widen a bigint twin';
-
-CREATE PROCEDURE snowid_internal.fill_twins("table" regclass, "column" name, widen_only boolean, batch_time interval, max_lag bigint)
-AS 'MODULE_PATHNAME', 'fill_twins_wrapper' LANGUAGE C;
-COMMENT ON PROCEDURE snowid_internal.fill_twins IS 'internal: fills the twins of old rows, and proves them equal';
-
-CREATE PROCEDURE snowid_internal.swap_twins("table" regclass, "column" name, widen_only boolean, lock_wait interval)
-AS 'MODULE_PATHNAME', 'swap_twins_wrapper' LANGUAGE C;
-COMMENT ON PROCEDURE snowid_internal.swap_twins IS 'internal: puts the twins in the place of the old columns';
-
-CREATE PROCEDURE snowid_internal.validate_constraints("table" regclass, "column" name, widen_only boolean)
-AS 'MODULE_PATHNAME', 'validate_constraints_wrapper' LANGUAGE C;
-COMMENT ON PROCEDURE snowid_internal.validate_constraints IS 'internal: validates the constraints that the swap created';
-
-CREATE PROCEDURE snowid_internal.drop_twins("table" regclass, "column" name, lock_wait interval)
-AS 'MODULE_PATHNAME', 'drop_twins_wrapper' LANGUAGE C;
-COMMENT ON PROCEDURE snowid_internal.drop_twins IS 'internal: takes back an online conversion before its swap';
+COMMENT ON FUNCTION snowflake_online_plan(regclass, name, boolean, boolean, interval, interval, bigint) IS 'internal: a signature that old dumps mention';
 
 -- The registry
 --
@@ -652,6 +659,26 @@ CREATE FUNCTION snowid_internal.survey_more() RETURNS TABLE (
     settled_lag_seconds float8, settled_pid integer, settled_xid xid)
 AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
 COMMENT ON FUNCTION snowid_internal.survey_more IS 'internal: a name that old dumps mention';
+
+CREATE PROCEDURE snowid_internal.add_twins("table" regclass, "column" name, widen_only boolean, lock_wait interval)
+AS 'MODULE_PATHNAME', 'add_twins_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.add_twins IS 'internal: a name that old dumps mention';
+
+CREATE PROCEDURE snowid_internal.fill_twins("table" regclass, "column" name, widen_only boolean, batch_time interval, max_lag bigint)
+AS 'MODULE_PATHNAME', 'fill_twins_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.fill_twins IS 'internal: a name that old dumps mention';
+
+CREATE PROCEDURE snowid_internal.swap_twins("table" regclass, "column" name, widen_only boolean, lock_wait interval)
+AS 'MODULE_PATHNAME', 'swap_twins_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.swap_twins IS 'internal: a name that old dumps mention';
+
+CREATE PROCEDURE snowid_internal.validate_constraints("table" regclass, "column" name, widen_only boolean)
+AS 'MODULE_PATHNAME', 'validate_constraints_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.validate_constraints IS 'internal: a name that old dumps mention';
+
+CREATE PROCEDURE snowid_internal.drop_twins("table" regclass, "column" name, lock_wait interval)
+AS 'MODULE_PATHNAME', 'drop_twins_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.drop_twins IS 'internal: a name that old dumps mention';
 
 -- Rights
 --

@@ -1,4 +1,4 @@
-//! The calls into PostgreSQL that a conversion needs.
+//! Queries and settings, through SPI.
 //!
 //! pgrx's own SPI client panics on text that is not UTF-8, and reads with an old snapshot until the
 //! transaction has written. Neither will do here. If a call raises an error, the transaction's
@@ -6,22 +6,25 @@
 
 use std::ffi::{CStr, CString, c_char, c_int};
 use std::ptr;
-use std::time::Duration;
 
-use pgrx::{PgLogLevel, pg_sys};
-use snowid_core::error::Report;
+use pgrx::pg_sys;
+use snowid_convert::Row;
 
-use crate::pg::error;
-use crate::pg::text::{decode, encode};
+use crate::pg::text::{self, encode};
 
-/// Runs `sql` on a new snapshot, with `text` parameters. Returns the first `N` columns of each row
-/// as text, with NULL as the empty string.
+/// The first `N` columns of [`rows`], with NULL as the empty string.
 pub fn query<const N: usize>(sql: &str, parameters: &[&str]) -> Vec<[String; N]> {
+    let texts = |mut row: Row| std::array::from_fn(|column| row[column].take().unwrap_or_default());
+    rows(sql, parameters).into_iter().map(texts).collect()
+}
+
+/// Runs `sql` on a new snapshot, with `text` parameters.
+pub fn rows(sql: &str, parameters: &[&str]) -> Vec<Row> {
     let sql = encode(sql);
     let parameters: Vec<CString> = parameters.iter().map(|text| encode(text)).collect();
     let mut types = vec![pg_sys::TEXTOID; parameters.len()];
     // SAFETY: `types` and `values` have the stated length, and a null pointer says that no value is
-    // NULL. Rows are read within the count that SPI gives, and copied before `SPI_finish`.
+    // NULL. Rows are read within the counts that SPI gives, and copied before `SPI_finish`.
     unsafe {
         pg_sys::SPI_connect();
         let mut values: Vec<pg_sys::Datum> = parameters
@@ -41,16 +44,13 @@ pub fn query<const N: usize>(sql: &str, parameters: &[&str]) -> Vec<[String; N]>
         let mut rows = Vec::new();
         if let Some(table) = pg_sys::SPI_tuptable.as_ref() {
             for row in 0..table.numvals as usize {
-                rows.push(std::array::from_fn(|column| {
-                    let number = column as c_int + 1;
+                pgrx::check_for_interrupts!();
+                let value = |number| {
                     let value: *const c_char =
                         pg_sys::SPI_getvalue(*table.vals.add(row), table.tupdesc, number);
-                    if value.is_null() {
-                        String::new()
-                    } else {
-                        decode(CStr::from_ptr(value))
-                    }
-                }));
+                    (!value.is_null()).then(|| text::decode(CStr::from_ptr(value)))
+                };
+                rows.push((1..=(*table.tupdesc).natts).map(value).collect());
             }
         }
         pg_sys::SPI_finish();
@@ -79,41 +79,4 @@ pub fn with_settings<T>(settings: &[(&CStr, &CStr)], work: impl FnOnce() -> T) -
         pg_sys::AtEOXact_GUC(true, level);
         result
     }
-}
-
-/// Locks one relation until the transaction ends. `LOCK TABLE` cannot: it refuses
-/// materialized views and sequences, and spreads from a view to every table under it.
-/// Nothing here checks the caller's right to the lock.
-pub fn lock(relation: u32, mode: u32) {
-    // SAFETY: any OID can be locked, even one that has been dropped.
-    unsafe { pg_sys::LockRelationOid(relation.into(), mode as c_int) }
-}
-
-/// `lock_timeout`, unless it is off, and `deadlock_timeout`.
-pub fn lock_timeouts() -> (Option<Duration>, Duration) {
-    // SAFETY: only this thread writes the variables.
-    let settings = unsafe { [pg_sys::LockTimeout, pg_sys::DeadlockTimeout] };
-    let [lock, deadlock] = settings.map(|setting| Duration::from_millis(setting as u64));
-    (Some(lock).filter(|lock| !lock.is_zero()), deadlock)
-}
-
-/// Raises PostgreSQL's own error in a read-only transaction or on a standby.
-pub fn require_writable() {
-    // SAFETY: the string is terminated.
-    unsafe { pg_sys::PreventCommandIfReadOnly(c"snowflake_convert()".as_ptr()) }
-}
-
-/// Whether the transaction is repeatable read or serializable.
-pub fn keeps_one_snapshot() -> bool {
-    // SAFETY: only this thread writes the variable.
-    unsafe { pg_sys::XactIsoLevel > pg_sys::XACT_READ_COMMITTED as c_int }
-}
-
-/// Tells the client how the conversion is going.
-pub fn notice(message: impl Into<String>) {
-    error::send(PgLogLevel::NOTICE, &Report::new("00000", message, "", ""));
-}
-
-pub fn warn(message: String) {
-    error::send(PgLogLevel::WARNING, &Report::new("01000", message, "", ""));
 }

@@ -6,13 +6,13 @@ use super::plpgsql::{self, Destination, Piece, Sql};
 use super::reader::{Notes, Reader, Stack, in_routine};
 use super::routine::{Routine, Trigger};
 use super::schema::Schema;
-use super::tokens;
 use super::types::{self, BOOLEAN, INTEGER, RECORD, TEXT};
 use super::value::{Place, Source, Value};
-use crate::convert::call::Call;
 use crate::convert::tree::Tree;
 use crate::convert::{sandbox, server};
 use crate::pg::text;
+use snowid_convert::Call;
+use snowid_convert::tokens;
 
 const TEXT_VARIABLES: &str =
     "sqlerrm sqlstate tg_level tg_name tg_op tg_relname tg_table_name tg_table_schema tg_when";
@@ -52,7 +52,7 @@ pub fn read(call: &Call, routine: &Routine, schema: &mut Schema, links: &mut Lin
         return reading;
     };
     let path = match routine.search_path.as_str() {
-        "" => format!("{}, {}", text::decode(&call.search_path), routine.schema),
+        "" => format!("{}, {}", call.search_path, routine.schema),
         own => own.into(),
     };
     let mut triggers: Vec<_> = routine.triggers.iter().map(Some).collect();

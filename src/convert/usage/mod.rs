@@ -16,10 +16,17 @@ mod review;
 mod routine;
 mod schema;
 mod stored;
-mod tokens;
 #[allow(unsafe_code)]
 mod types;
 mod value;
 
-pub use review::{Review, review};
-pub use stored::find_obstacles;
+pub use review::review;
+pub use stored::check_definitions;
+
+fn oid(text: &str) -> u32 {
+    text.parse().expect("the query returns an OID")
+}
+
+fn is_true(text: &str) -> bool {
+    text == "t"
+}

@@ -4,7 +4,7 @@
 
 use std::collections::HashMap;
 
-use super::tokens::{self, Token};
+use snowid_convert::tokens::{self, Token};
 
 pub enum Piece {
     /// A variable, with a query that gives a value of its type, and whether it is an alias for that.

@@ -8,28 +8,15 @@ use super::reader::Notes;
 use super::routine::Routine;
 use super::schema::Schema;
 use super::value::{Place, Source};
-use super::{stored, tokens};
-use crate::convert::call::Call;
-use crate::convert::catalog::{array, is_true, oid};
-use crate::convert::columns::Columns;
-use crate::convert::definition::Definition;
-use crate::convert::dependents::Dependents;
-use crate::convert::findings::{Findings, Verdict};
-use crate::convert::key::Key;
-use crate::convert::sequences::{Sequences, USES_SEQUENCE};
+use super::{is_true, oid, stored};
 use crate::convert::server;
-use crate::convert::step::Step;
+use snowid_convert::plan::Step;
+use snowid_convert::report::{Findings, Subject, USES_SEQUENCE, Usage, Verdict};
+use snowid_convert::survey::{Columns, Key, Sequences};
+use snowid_convert::text::array;
+use snowid_convert::{Call, tokens};
 
 const NARROW_WORDS: [&str; 5] = ["int", "int2", "int4", "integer", "smallint"];
-
-/// What the code shows beyond its own findings.
-pub struct Review {
-    /// The narrow columns that it treats as a key, each with that key's place in the scope, and an
-    /// object that puts the key there, if there is one.
-    pub columns: BTreeMap<(u32, i16), (usize, Option<String>)>,
-    /// These make open connections compile functions again.
-    pub refreshes: Vec<Step>,
-}
 
 /// The names that lead to the keys, each by its longest word.
 #[derive(Default)]
@@ -44,16 +31,24 @@ struct Names {
 }
 
 pub fn review(
-    call: &Call,
-    keys: &[Key],
-    (columns, dependents, sequences): (&Columns, &Dependents, &Sequences),
-    findings: &mut Findings,
-) -> Review {
-    let (mut schema, mut links) = (Schema::new(columns), Links::default());
+    Subject {
+        call,
+        scope,
+        others,
+    }: &Subject,
+) -> Usage {
+    let (keys, columns, dependents, sequences) = (
+        &scope.keys,
+        &scope.columns,
+        &scope.dependents,
+        &scope.sequences,
+    );
+    let mut all = scope.findings.clone();
+    let findings = &mut all;
+    let (mut schema, mut links) = (Schema::new(columns.holders().collect()), Links::default());
     let names = Names::find(keys, columns, sequences);
     schema.add_sequences(sequences.retired());
-    let others = Definition::on_holders(keys, columns);
-    for definition in dependents.definitions.iter().chain(&others) {
+    for definition in dependents.definitions.iter().chain(others) {
         let notes = stored::read(definition, &mut schema, &mut links);
         if notes.casts_text && !definition.is_routine {
             let words = "It casts text to integer. If that is a key, cast to bigint.";
@@ -74,7 +69,11 @@ pub fn review(
         }
     }
     let columns = report_links(&links, &routines, keys, findings);
-    Review { columns, refreshes }
+    Usage {
+        findings: all,
+        columns,
+        refreshes,
+    }
 }
 
 impl Names {
@@ -86,9 +85,7 @@ impl Names {
             ..Self::default()
         };
         let parameters: [&str; 3] = [&holders, &tables, &array(&names.retired)];
-        for [id, row_type, name, is_key] in
-            server::query(include_str!("../sql/names.sql"), &parameters)
-        {
+        for [id, row_type, name, is_key] in server::query(include_str!("names.sql"), &parameters) {
             let word = longest_word(&name);
             if names.retired.contains(&oid(&id)) {
                 names.sequences.insert(word);
@@ -238,7 +235,7 @@ fn refresh(routine: &Routine, findings: &mut Findings) -> Option<Step> {
         return None;
     }
     let note = "Changes nothing, but makes open connections compile it again.";
-    Some(Step::new(&routine.description, &routine.refresh).with_note(note))
+    Some(Step::alter(&routine.description, &routine.refresh).with_note(note))
 }
 
 /// Reports the casts and the places in routines that the keys' values reach, and returns the columns.

@@ -2,9 +2,9 @@
 
 use std::collections::HashSet;
 
-use super::tokens;
-use crate::convert::catalog::{is_true, oid};
+use super::{is_true, oid};
 use crate::convert::server;
+use snowid_convert::tokens;
 
 pub struct Routine {
     pub id: u32,
@@ -47,7 +47,7 @@ pub struct Trigger {
 impl Routine {
     /// All of them, in the order of their OIDs.
     pub fn all() -> Vec<Self> {
-        let rows = server::query(include_str!("../sql/routines.sql"), &[]);
+        let rows = server::query(include_str!("routines.sql"), &[]);
         let mut all: Vec<Self> = rows.into_iter().map(Self::from_row).collect();
         let sql = "SELECT oid, name, type, coalesce(mode, 'i') FROM pg_proc, \
                      unnest(proargnames, coalesce(proallargtypes, proargtypes::oid[]), proargmodes) \

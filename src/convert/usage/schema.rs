@@ -2,11 +2,11 @@
 
 use std::collections::HashMap;
 
+use super::oid;
 use super::types::{self, BIGINT};
 use super::value::{Source, Value};
-use crate::convert::catalog::{array, oid};
-use crate::convert::columns::Columns;
 use crate::convert::server;
+use snowid_convert::text::array;
 
 pub struct Schema {
     /// The columns that hold a key, each with the key's place in the scope.
@@ -19,9 +19,9 @@ pub struct Schema {
 }
 
 impl Schema {
-    pub fn new(columns: &Columns) -> Self {
+    pub fn new(holders: HashMap<(u32, i16), usize>) -> Self {
         Self {
-            holders: columns.holders().collect(),
+            holders,
             sequences: HashMap::new(),
             views: HashMap::new(),
             numbers: HashMap::new(),

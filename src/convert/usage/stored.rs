@@ -3,23 +3,24 @@
 use super::links::Links;
 use super::reader::{Notes, Reader, Stack};
 use super::schema::Schema;
-use crate::convert::columns::Columns;
-use crate::convert::definition::Definition;
-use crate::convert::dependents::Dependents;
-use crate::convert::error::ConvertError;
-use crate::convert::obstacles::Obstacles;
 use crate::convert::sandbox;
 use crate::convert::tree::Tree;
+use snowid_convert::survey::{Definition, Place};
+use std::collections::HashMap;
 
 /// Finds the definitions that could not be created again over `bigint`.
-pub fn find_obstacles(columns: &Columns, dependents: &Dependents, obstacles: &mut Obstacles) {
-    let (mut schema, mut links) = (Schema::new(columns), Links::default());
-    for definition in &dependents.definitions {
+pub fn check_definitions(
+    holders: &HashMap<Place, usize>,
+    definitions: &[Definition],
+) -> Vec<(String, String)> {
+    let (mut schema, mut links, mut found) =
+        (Schema::new(holders.clone()), Links::default(), Vec::new());
+    for definition in definitions {
         for complaint in read(definition, &mut schema, &mut links).breaks {
-            let object = definition.object.clone();
-            obstacles.add(ConvertError::NeedsInteger { object, complaint });
+            found.push((definition.object.clone(), complaint));
         }
     }
+    found
 }
 
 /// No code of a user's runs here. A lookup that fails only ends the reading.

@@ -359,7 +359,7 @@ fn a_transaction_or_option_that_will_not_do_is_refused() {
     assert!(
         db.error(&call(T))
             .message()
-            .contains("snowflake_convert() in a read-only")
+            .contains("cannot convert in a read-only")
     );
     db.run("ROLLBACK");
 

@@ -1,0 +1,3 @@
+//! The `snowid` command.
+
+fn main() {}
