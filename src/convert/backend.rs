@@ -166,11 +166,16 @@ impl Server for Backend {
         let started = Instant::now();
         for relation in relations {
             *reached = *relation;
-            let (mode, spent) = match mode {
-                LockMode::ShareUpdateExclusive => {
-                    (pg_sys::ShareUpdateExclusiveLock, Duration::ZERO)
-                }
-                LockMode::AccessExclusive => (pg_sys::AccessExclusiveLock, started.elapsed()),
+            let spent = if mode.holds_others_up() {
+                started.elapsed()
+            } else {
+                Duration::ZERO
+            };
+            let mode = match mode {
+                LockMode::AccessShare => pg_sys::AccessShareLock,
+                LockMode::ShareUpdateExclusive => pg_sys::ShareUpdateExclusiveLock,
+                LockMode::ShareRowExclusive => pg_sys::ShareRowExclusiveLock,
+                LockMode::AccessExclusive => pg_sys::AccessExclusiveLock,
             };
             // No timeout at all is what 0 would mean.
             let left = limit.map(|limit| {

@@ -92,6 +92,15 @@ refusals! {
     InTransaction {} "25001", "cannot convert online inside a transaction block",
         "Each step runs many short transactions of its own.",
         "Send the plan's statements one at a time, with no BEGIN around them.";
+    UnknownPhase { name } "22023", "unknown phase \"{name}\"",
+        "The phases are copy, swap, validate and undo.",
+        "Run the statements as snowflake_online_plan returns them.";
+    BadTime { name } "22023", "{name} must be between 1 ms and 1 minute",
+        "It is a time for which the application may have to wait.",
+        "Give an interval such as '50 ms', or leave the argument out.";
+    BadLag {} "22023", "max_lag cannot be negative",
+        "It is the number of bytes of WAL that a standby may be behind.",
+        "Give a number of bytes, or NULL for no limit.";
 
     // The keys.
     NoKey { table } "42809", "cannot find the key of {table}",
@@ -131,7 +140,7 @@ refusals! {
         "Try again when that connection has dropped it or ended.";
     PartitionKey { column } "0A000", "cannot widen {column}",
         "It is part of the partition key, whose type PostgreSQL cannot change.",
-        "Copy the rows to a new partitioned table in which the column is bigint, then convert.";
+        "Convert online, which copies the rows to a new partitioned table in which the column is bigint.";
     TypedTable { column, type_name } "0A000", "cannot widen {column}",
         "The table takes its columns from type {type_name}.",
         "Detach it from the type with ALTER TABLE ... NOT OF first.";
@@ -174,6 +183,41 @@ refusals! {
     SharedIdentity { sequence, users } "2BP01", "cannot drop {sequence}",
         "It goes with the key's identity, but is also used by {users}.",
         "Give that a sequence of its own first.";
+    LeftoverTwins { table, cure } "55000", "{table} has twin columns from snowid 0.2.0",
+        "They are left from an online conversion that did not finish, and only repeat the columns beside them.",
+        "Remove them first: {cure};";
+
+    // Converting online.
+    CannotCopy { table, reason } "0A000", "cannot convert {table} online",
+        "{reason}.",
+        "Use the blocking conversion, snowflake_convert, for this key.";
+    PublishesNewTables { publication } "55000", "cannot convert online under {publication}",
+        "It would publish the copies and their logs, which subscribers do not have, and that would halt them.",
+        "Move the subscribers to a publication that names its tables, and drop this one until the swap. Or use the blocking conversion.";
+    PopulatedView { view } "55000", "cannot convert online under materialized view {view}",
+        "It has to be created again at the swap, and filling it would keep everyone waiting.",
+        "Run REFRESH MATERIALIZED VIEW {view} WITH NO DATA, convert, and refresh it again. Or use the blocking conversion.";
+    InvalidIndex { index } "55000", "cannot copy index {index}",
+        "It is not valid: its build has failed, or is still going on.",
+        "Let the build finish, or drop or reindex it.";
+    NotValid { constraint } "55000", "cannot copy rows under {constraint}",
+        "It is NOT VALID, and a copy holds every row to it.",
+        "Validate or drop it first, or use the blocking conversion.";
+    StaleGenerated { table } "55000", "cannot copy table {table} without changing it",
+        "A stored generated column holds values that its expression no longer gives, and a copy computes them again.",
+        "Update those rows, so that they hold the present values. Or use the blocking conversion, which keeps the old ones.";
+    HiddenRows { table, complaint } "42501", "cannot read every row of table {table}",
+        "It is read as its owner, and PostgreSQL said: {complaint}.",
+        "Let the owner select from it, and lift FORCE ROW LEVEL SECURITY for the conversion or convert as a role with BYPASSRLS.";
+    HiddenStandbys { role } "42501", "permission denied to see how far the standbys have come",
+        "The copy waits while a standby is more than max_lag behind.",
+        "Have GRANT pg_read_all_stats TO {role} run first, or pass max_lag => NULL.";
+    Changed { table } "55000", "could not convert online, because {table} keeps changing",
+        "Its copy starts again after a change to its columns, a TRUNCATE or rewrite, or a change to the conversion's trigger.",
+        "Stop what changes it, or another conversion that concerns it, and run the plan again.";
+    NotSwapped {} "55000", "cannot validate before the swap",
+        "The key is not converted yet.",
+        "Run the plan's statements in their order.";
 
     // New IDs.
     CheckRefusesIds { check, id } "23514", "{check} would refuse new IDs",

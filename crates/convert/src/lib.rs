@@ -12,6 +12,7 @@ mod row;
 mod call;
 mod edition;
 mod error;
+pub mod online;
 pub mod plan;
 mod progress;
 pub mod report;

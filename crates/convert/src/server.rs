@@ -35,9 +35,20 @@ pub struct Probe {
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum LockMode {
+    /// What a reader takes.
+    AccessShare,
     /// Keeps out vacuums and changes of the schema, but no reader or writer.
     ShareUpdateExclusive,
+    /// Keeps out writers too.
+    ShareRowExclusive,
     AccessExclusive,
+}
+
+impl LockMode {
+    /// Whether the application queues behind a request for it.
+    pub fn holds_others_up(self) -> bool {
+        matches!(self, Self::ShareRowExclusive | Self::AccessExclusive)
+    }
 }
 
 pub trait Server {
@@ -67,9 +78,9 @@ pub trait Server {
 
     fn tell(&self, progress: Progress);
 
-    /// Locks `relations` in order, until the transaction ends. `limit` is for each wait in the weaker
-    /// mode and for all of them together in the stronger; without it `lock_timeout` applies. After a
-    /// failure, `reached` is the relation that could not be locked.
+    /// Locks `relations` in order, until the transaction ends. `limit` is for all the waits together if
+    /// they hold others up, and else for each; without it `lock_timeout` applies. After a failure,
+    /// `reached` is the relation that could not be locked.
     fn lock(
         &self,
         relations: &[u32],

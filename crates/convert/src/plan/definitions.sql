@@ -52,7 +52,8 @@ LATERAL (
   SELECT format('ALTER TABLE %s DROP CONSTRAINT %I', conrelid::regclass, conname),
          format('ALTER TABLE %s ADD CONSTRAINT %I %s', conrelid::regclass, conname, pg_get_constraintdef(id)),
          CASE WHEN convalidated THEN 'validate' END
-  FROM pg_constraint WHERE class = tableoid AND oid = id AND contype = 'f' AND conparentid = 0
+  FROM pg_constraint WHERE class = tableoid AND oid = id
+    AND (contype = 'f' AND conparentid = 0 OR contype = 'c' AND coninhcount = 0)
 
   -- A partition's copy of a foreign key comes back with the name at the root, if that is free there.
   UNION ALL

@@ -1,11 +1,12 @@
--- The statements that give the views and functions among ($1, $2) back their privileges, in the
+-- The statements that give the relations and functions among ($1, $2) back their privileges, in the
 -- columns of definitions.sql. A new object starts with the caller's default privileges, so all is
 -- revoked first. Grants keep their order, in which a grantor has the right before using it.
 WITH object AS (
   SELECT class, id, thing.*, defaults.grantees
   FROM unnest($1::oid[], $2::oid[]) AS given (class, id), LATERAL (
-    SELECT 'TABLE ' || oid::regclass, 'r'::"char", relowner, relnamespace, relacl
-    FROM pg_class WHERE class = tableoid AND oid = id AND relkind IN ('v', 'm')
+    SELECT CASE relkind WHEN 'S' THEN 'SEQUENCE ' ELSE 'TABLE ' END || oid::regclass,
+           CASE relkind WHEN 'S' THEN 's' ELSE 'r' END::"char", relowner, relnamespace, relacl
+    FROM pg_class WHERE class = tableoid AND oid = id AND relkind IN ('v', 'm', 'r', 'p', 'S')
     UNION ALL
     SELECT 'ROUTINE ' || oid::regprocedure, 'f', proowner, pronamespace, proacl
     FROM pg_proc WHERE class = tableoid AND oid = id
@@ -13,7 +14,8 @@ WITH object AS (
   ) AS thing (target, kind, owner, schema, acl), LATERAL (
     SELECT array_agg(coalesce(grantee, 0))
     FROM pg_default_acl LEFT JOIN LATERAL aclexplode(nullif(defaclacl, '{}')) ON true
-    WHERE pg_get_userbyid(defaclrole) = current_user AND defaclobjtype = kind AND defaclnamespace IN (0, schema)
+    WHERE pg_get_userbyid(defaclrole) = current_user AND defaclobjtype = translate(kind, 's', 'S')::"char"
+      AND defaclnamespace IN (0, schema)
   ) AS defaults (grantees)
 ),
 reset AS (SELECT * FROM object WHERE acl IS NOT NULL OR grantees IS NOT NULL),
@@ -21,7 +23,7 @@ list (class, id, target, owner, number, columns, acl) AS (
   SELECT class, id, target, owner, 0, '', coalesce(acl, acldefault(kind, owner)) FROM reset
   UNION ALL
   SELECT class, id, target, owner, attnum, format(' (%I)', attname), attacl
-  FROM object JOIN pg_attribute ON kind = 'r' AND attrelid = id AND attacl IS NOT NULL
+  FROM object JOIN pg_attribute ON kind = 'r' AND attrelid = id AND attacl IS NOT NULL AND NOT attisdropped
 ),
 step (class, id, number, rank, statement) AS (
   SELECT class, id, 0, 0::bigint,

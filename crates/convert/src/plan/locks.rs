@@ -18,7 +18,7 @@ pub struct Attempt {
 /// Takes locks for one attempt, and remembers the one that it could not get.
 pub struct Locker<'a> {
     server: &'a dyn Server,
-    wait: Duration,
+    pub wait: Duration,
     /// The relations that earlier attempts could not lock, the latest last.
     busy: &'a [u32],
     reached: u32,
@@ -41,18 +41,13 @@ impl Locker<'_> {
         )
     }
 
-    /// Keeps out everyone. What was busy in an earlier attempt is asked for first, since most attempts
+    /// Takes a lock that holds others up. What was busy in an earlier attempt is asked for first, since most attempts
     /// that fail are in a deadlock with a transaction that locks in another order.
-    pub fn seize(&mut self, relations: &[u32]) -> Result<()> {
+    pub fn seize(&mut self, relations: &[u32], mode: LockMode) -> Result<()> {
         let mut relations = relations.to_vec();
         relations
             .sort_by_key(|id| std::cmp::Reverse(self.busy.iter().rposition(|busy| busy == id)));
-        (self.server).lock(
-            &relations,
-            LockMode::AccessExclusive,
-            Some(self.wait),
-            &mut self.reached,
-        )
+        (self.server).lock(&relations, mode, Some(self.wait), &mut self.reached)
     }
 }
 
@@ -76,7 +71,7 @@ impl Timeouts {
 }
 
 /// Runs `work` until it gets through with all its locks. An attempt that times out or deadlocks gives
-/// them all back. `failed` hears of each such attempt but the last: its number, and what was busy.
+/// them all back. `failed` hears of each such attempt: its number, and what was busy.
 pub fn retry<T>(
     server: &dyn Server,
     attempts: impl Iterator<Item = Attempt>,
@@ -99,8 +94,8 @@ pub fn retry<T>(
         let reached = locker.reached;
         busy.retain(|id| *id != reached);
         busy.push(reached);
+        failed(count, reached)?;
         if attempts.peek().is_some() {
-            failed(count, reached)?;
             server.pause(pause)?;
         }
     }
@@ -114,11 +109,17 @@ pub fn retry<T>(
 /// [`Server::lock`] in plain SQL.
 pub(crate) fn statement(relations: &[u32], mode: LockMode, limit: Option<Duration>) -> String {
     let limit = limit.map_or("NULL".into(), |limit| limit.as_millis().to_string());
+    let name = match mode {
+        LockMode::AccessShare => "ACCESS SHARE",
+        LockMode::ShareUpdateExclusive => "SHARE UPDATE EXCLUSIVE",
+        LockMode::ShareRowExclusive => "SHARE ROW EXCLUSIVE",
+        LockMode::AccessExclusive => "ACCESS EXCLUSIVE",
+    };
     let declarations = format!(
-        "DECLARE relations constant pg_catalog.oid[] := '{}'; is_exclusive constant boolean := {}; \
+        "DECLARE relations constant pg_catalog.oid[] := '{}'; mode constant text := '{name}'; is_brisk constant boolean := {}; \
          milliseconds constant bigint := {limit};",
         array(relations),
-        mode == LockMode::AccessExclusive,
+        mode.holds_others_up(),
     );
     format!(
         "DO {}",

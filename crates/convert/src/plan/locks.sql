@@ -10,13 +10,12 @@ BEGIN
             WHERE pg_has_role(relowner, 'USAGE') ORDER BY rank
   LOOP
     IF milliseconds IS NOT NULL THEN
-      PERFORM set_config('lock_timeout', greatest(1, milliseconds - CASE WHEN is_exclusive
+      PERFORM set_config('lock_timeout', greatest(1, milliseconds - CASE WHEN is_brisk
                            THEN 1000 * extract(epoch FROM clock_timestamp() - started) ELSE 0 END)::int::text, true);
     END IF;
     IF it.relkind IN ('r', 'p') THEN
-      EXECUTE format('LOCK TABLE ONLY %s IN %s EXCLUSIVE MODE', it.oid::regclass,
-                     CASE WHEN is_exclusive THEN 'ACCESS' ELSE 'SHARE UPDATE' END);
-    ELSIF is_exclusive THEN
+      EXECUTE format('LOCK TABLE ONLY %s IN %s MODE', it.oid::regclass, mode);
+    ELSIF mode = 'ACCESS EXCLUSIVE' THEN
       -- LOCK TABLE refuses materialized views and sequences, and spreads from a view to every table
       -- under it. This takes the one lock and changes nothing, unless the owner changed meanwhile.
       EXECUTE format('ALTER TABLE ONLY %s OWNER TO %s', it.oid::regclass, it.relowner::regrole);

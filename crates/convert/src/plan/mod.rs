@@ -137,8 +137,17 @@ fn lock(server: &dyn Server, call: &Call, relations: &[u32]) -> Result<Scope> {
             wait,
             pause: pause(count),
         }),
-        |locker| settle(&mut |new| locker.hold(new, &timeouts).and_then(|()| locker.seize(new))),
+        |locker| {
+            settle(&mut |new| {
+                locker
+                    .hold(new, &timeouts)
+                    .and_then(|()| locker.seize(new, LockMode::AccessExclusive))
+            })
+        },
         |attempt, busy| {
+            if attempt == attempts as usize {
+                return Ok(());
+            }
             let busy = survey::describe(server, &[busy])?.concat();
             server.notice(format!(
                 "attempt {attempt} of {attempts}: {busy} is in use, so all locks are given back"

@@ -25,7 +25,7 @@ LATERAL (
 
   UNION ALL
   SELECT 2, 'restore', format('ALTER INDEX %s ATTACH PARTITION %s', inhparent::regclass, object.identity)
-  FROM pg_inherits WHERE class = 'pg_class'::regclass AND inhrelid = id
+  FROM pg_inherits WHERE object.type = 'index' AND inhrelid = id
 
   UNION ALL
   SELECT 3, 'restore',
@@ -64,7 +64,7 @@ LATERAL (
   FROM pg_attribute WHERE object.type = 'index' AND attrelid = id AND attstattarget >= 0
 
   UNION ALL
-  SELECT 8, 'restore', format('ALTER %s ALTER COLUMN %I SET %s', target, attname, setting)
+  SELECT 8, 'restore', format('ALTER TABLE ONLY %s ALTER COLUMN %I SET %s', object.identity, attname, setting)
   FROM pg_attribute a JOIN pg_type t ON t.oid = atttypid, unnest(ARRAY[
     CASE WHEN attstattarget >= 0 THEN 'STATISTICS ' || attstattarget END,
     'STORAGE ' || CASE nullif(attstorage, typstorage) WHEN 'p' THEN 'PLAIN' WHEN 'e' THEN 'EXTERNAL'
@@ -72,7 +72,8 @@ LATERAL (
     'COMPRESSION ' || CASE attcompression WHEN 'p' THEN 'pglz' WHEN 'l' THEN 'lz4' END,
     (SELECT '(' || string_agg(option, ', ') || ')' FROM unnest(attoptions) AS option WHERE option ^@ 'n_distinct')
   ]) AS setting
-  WHERE object.type = 'materialized view' AND attrelid = id AND attnum > 0 AND setting IS NOT NULL
+  WHERE object.type IN ('materialized view', 'table') AND attrelid = id AND attnum > 0 AND NOT attisdropped
+    AND setting IS NOT NULL
 
   -- Last, because a partitioned index is not valid until all its parts are attached.
   UNION ALL

@@ -39,17 +39,11 @@ pub fn steps<'a>(
 ) -> Result<Vec<(&'a Dependent, Vec<Step>)>> {
     let (planned, everything) = (dependents.planned_arrays(), dependents.arrays());
     let mut by_object: HashMap<Address, Vec<(Kind, String)>> = HashMap::new();
-    for (sql, [classes, ids]) in [
-        (include_str!("definitions.sql"), &planned),
-        (include_str!("properties.sql"), &everything),
-        (include_str!("grants.sql"), &planned),
-    ] {
-        for (part, kind, statement) in server.rows(sql, &[classes, ids])? {
-            by_object
-                .entry(dependents.graph.whole(part))
-                .or_default()
-                .push((kind, statement));
-        }
+    for (part, kind, statement) in statements(server, &planned, &everything, &planned)? {
+        by_object
+            .entry(dependents.graph.whole(part))
+            .or_default()
+            .push((kind, statement));
     }
     let with_steps = |object: &'a Dependent| {
         let step = |(kind, sql): (Kind, String)| {
@@ -63,4 +57,23 @@ pub fn steps<'a>(
         (object, statements.into_iter().map(step).collect())
     };
     Ok(dependents.in_order().map(with_steps).collect())
+}
+
+/// The statements that drop and create the objects `defined`, then those that give the `described` back
+/// their properties, and the `granted` their privileges. Each set is as queries take it.
+pub fn statements(
+    server: &dyn Server,
+    defined: &[String; 2],
+    described: &[String; 2],
+    granted: &[String; 2],
+) -> Result<Vec<(Address, Kind, String)>> {
+    let mut all = Vec::new();
+    for (sql, [classes, ids]) in [
+        (include_str!("definitions.sql"), defined),
+        (include_str!("properties.sql"), described),
+        (include_str!("grants.sql"), granted),
+    ] {
+        all.extend(server.rows(sql, &[classes, ids])?);
+    }
+    Ok(all)
 }

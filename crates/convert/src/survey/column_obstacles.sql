@@ -1,4 +1,5 @@
--- Why the columns ($1, $2) cannot be widened. The types $3 contain rows of the tables $4.
+-- Why the columns ($1, $2) cannot be widened. The types $3 contain rows of the tables $4. $5 says
+-- whether the tables are replaced by copies.
 WITH RECURSIVE narrow AS (
   SELECT c.oid AS relation, a.attnum AS number, a.attname, a.attinhcount, a.atttypid,
          c.relowner, c.relnamespace, c.reloftype,
@@ -35,7 +36,21 @@ UNION ALL
 SELECT 'PartitionKey', column_name, NULL
 FROM narrow
 JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = relation AND d.objsubid = number
-WHERE d.deptype = 'i' AND d.refobjid = relation
+WHERE d.deptype = 'i' AND d.refobjid = relation AND NOT $5::boolean
+UNION ALL
+-- A restored dump can have these. Updating the extension removes them.
+SELECT 'LeftoverTwins', table_name,
+       (SELECT string_agg(statement, '; ' ORDER BY rank, statement)
+        FROM pg_description piece, LATERAL (
+          SELECT 1, format('DROP FUNCTION %s CASCADE', objoid::regprocedure) WHERE classoid = 'pg_proc'::regclass
+          UNION ALL
+          SELECT 2, format('ALTER TABLE %s DROP COLUMN %I', objoid::regclass, attname)
+          FROM pg_attribute WHERE classoid = 'pg_class'::regclass AND attrelid = objoid AND attnum = objsubid
+          UNION ALL
+          SELECT 3, format('DROP TYPE %s', objoid::regtype) WHERE classoid = 'pg_type'::regclass) AS removal (rank, statement)
+        WHERE piece.description = twin.description)
+FROM narrow JOIN pg_description twin ON classoid = 'pg_class'::regclass AND objoid = relation AND objsubid > 0
+WHERE description ^@ 'snowid: part of the online conversion of '
 UNION ALL
 SELECT 'TwoParents', column_name, NULL FROM ancestor WHERE is_root GROUP BY 2 HAVING count(*) > 1
 UNION ALL

@@ -52,10 +52,19 @@ impl Columns {
         })
     }
 
-    pub fn find_obstacles(&self, server: &dyn Server, obstacles: &mut Obstacles) -> Result<()> {
+    pub fn find_obstacles(
+        &self,
+        server: &dyn Server,
+        copies: bool,
+        obstacles: &mut Obstacles,
+    ) -> Result<()> {
         let ([relations, numbers], [types, tables]) = (self.narrow_arrays(), &self.row_types);
         let sql = include_str!("column_obstacles.sql");
-        obstacles.ask(server, sql, &[&relations, &numbers, types, tables])
+        obstacles.ask(
+            server,
+            sql,
+            &[&relations, &numbers, types, tables, &copies.to_string()],
+        )
     }
 
     /// Each `wanted` key beside each column that holds it, itself included, as queries take them.

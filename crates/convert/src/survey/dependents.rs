@@ -1,6 +1,6 @@
 //! The objects that have to be dropped before the columns are widened, and created again after.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::casts::{Casts, NarrowTypes};
 use super::columns::Columns;
@@ -10,6 +10,7 @@ use super::obstacles::Obstacles;
 use crate::error::{Error, Result};
 use crate::row::FromValue;
 use crate::server::Server;
+use crate::text::array;
 
 /// Who carries an object through a change of type.
 #[derive(PartialEq)]
@@ -55,11 +56,19 @@ pub struct Dependents {
 }
 
 impl Dependents {
-    pub fn find(server: &dyn Server, columns: &Columns, obstacles: &mut Obstacles) -> Result<Self> {
-        let graph = Graph::find(server, columns)?;
+    /// With `copies`, the tables themselves are dropped, and so is all that rests on any part of them.
+    pub fn find(
+        server: &dyn Server,
+        columns: &Columns,
+        copies: bool,
+        obstacles: &mut Obstacles,
+    ) -> Result<Self> {
+        let tables: BTreeSet<u32> = columns.relations().filter(|_| copies).collect();
+        let copied = array(&tables);
+        let graph = Graph::find(server, columns, &copied)?;
         let [classes, ids] = Address::arrays(graph.needs.keys());
         let objects: Vec<Dependent> =
-            server.rows(include_str!("dependents.sql"), &[&classes, &ids])?;
+            server.rows(include_str!("dependents.sql"), &[&classes, &ids, &copied])?;
         let (order, stuck) = graph.order();
         let mut dependents = Self {
             graph,
@@ -72,10 +81,11 @@ impl Dependents {
             let object = dependents.objects[&stuck].description.clone();
             obstacles.add(Error::Cycle { object });
         }
-        dependents.find_unsupported(obstacles);
+        dependents.find_unsupported(copies, obstacles);
         dependents.read_definitions(server)?;
         dependents.find_hidden_casts(obstacles);
-        let [classes, ids] = dependents.planned_arrays();
+        let tables: Vec<Address> = tables.into_iter().map(Address::of_relation).collect();
+        let [classes, ids] = Address::arrays(dependents.planned().chain(&tables));
         obstacles.ask(
             server,
             include_str!("dependent_obstacles.sql"),
@@ -85,7 +95,7 @@ impl Dependents {
     }
 
     /// What `ALTER TABLE` carries is still there while the rest is gone, so it must not need that.
-    fn find_unsupported(&self, obstacles: &mut Obstacles) {
+    fn find_unsupported(&self, copies: bool, obstacles: &mut Obstacles) {
         for object in self.in_order() {
             let needs = self.graph.needs[&object.address].iter();
             let dropped = needs
@@ -94,6 +104,7 @@ impl Dependents {
             let need = match (&object.carrier, dropped) {
                 (Carrier::Plan, _) | (Carrier::Server, None) => continue,
                 (_, Some(need)) => &need.description,
+                (Carrier::Nobody, None) if copies => "a table to copy",
                 (Carrier::Nobody, None) => "a column to widen",
             };
             let (object, need) = (object.description.clone(), need.into());
@@ -146,8 +157,12 @@ impl Dependents {
 
     /// The objects that the plan drops and creates, as queries take them.
     pub fn planned_arrays(&self) -> [String; 2] {
+        Address::arrays(self.planned())
+    }
+
+    fn planned(&self) -> impl Iterator<Item = &Address> {
         let planned = self.in_order().filter(|it| it.carrier == Carrier::Plan);
-        Address::arrays(planned.map(|it| &it.address))
+        planned.map(|it| &it.address)
     }
 
     /// Every object and part, as queries take them.

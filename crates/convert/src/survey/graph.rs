@@ -8,6 +8,9 @@ use crate::row::FromValue;
 use crate::server::Server;
 use crate::text::pairs;
 
+/// The OID of `pg_class`, which is the same in every database.
+const PG_CLASS: u32 = 1259;
+
 /// An object: its OID, then its catalog's. In this order, older objects sort first.
 #[derive(Clone, Copy, PartialEq, Eq, Hash, PartialOrd, Ord)]
 pub struct Address {
@@ -27,6 +30,13 @@ impl FromValue for Address {
 }
 
 impl Address {
+    pub fn of_relation(id: u32) -> Self {
+        Self {
+            id,
+            class: PG_CLASS,
+        }
+    }
+
     /// The catalogs and OIDs of `addresses`, as queries take them.
     pub fn arrays<'a>(addresses: impl Iterator<Item = &'a Self>) -> [String; 2] {
         pairs(addresses.map(|address| (address.class, address.id)))
@@ -43,11 +53,13 @@ pub struct Graph {
 }
 
 impl Graph {
-    pub fn find(server: &dyn Server, columns: &Columns) -> Result<Self> {
+    pub fn find(server: &dyn Server, columns: &Columns, copied: &str) -> Result<Self> {
         let [relations, numbers] = columns.narrow_arrays();
         let [types, _] = &columns.row_types;
-        let edges: Vec<(Address, Address, bool)> =
-            server.rows(include_str!("graph.sql"), &[&relations, &numbers, types])?;
+        let edges: Vec<(Address, Address, bool)> = server.rows(
+            include_str!("graph.sql"),
+            &[&relations, &numbers, types, copied],
+        )?;
         let internal = edges.iter().filter(|(from, to, part)| *part && from != to);
         let mut graph = Self {
             parts: internal.map(|(part, whole, _)| (*part, *whole)).collect(),

@@ -1,5 +1,6 @@
 -- Every dependency of every object that DROP ... CASCADE of the columns ($1, $2) would reach,
 -- or of the stored expressions that use the row types $3: those stand in ALTER TABLE's way too.
+-- The tables $4 are replaced by copies, so it also takes all that DROP TABLE would reach.
 -- `OFFSET 0` keeps each step an index lookup, so the cost follows the result, not the catalog.
 WITH RECURSIVE reached (class, id) AS (
   SELECT direct.*
@@ -27,6 +28,24 @@ WITH RECURSIVE reached (class, id) AS (
           END
     OFFSET 0
   ) AS typed
+  UNION
+  SELECT d.classid, d.objid
+  FROM unnest($4::oid[]) AS copied JOIN pg_class c ON c.oid = copied JOIN pg_type t ON t.oid = c.reltype, LATERAL (
+    VALUES (c.tableoid, c.oid), (t.tableoid, t.oid), (t.tableoid, t.typarray)
+    UNION ALL
+    SELECT classid, objid FROM pg_depend JOIN pg_sequence ON seqrelid = objid
+    WHERE refclassid = c.tableoid AND refobjid = c.oid AND classid = c.tableoid AND deptype = 'i'
+  ) AS doomed (class, id), LATERAL (
+    SELECT * FROM pg_depend WHERE refclassid = doomed.class AND refobjid = doomed.id AND deptype <> 'i' OFFSET 0
+  ) AS d
+  -- A copy has partitions, sequences and generated columns of its own, and no trigger for a log.
+  WHERE CASE d.classid
+          WHEN 'pg_class'::regclass THEN (SELECT relkind NOT IN ('r', 'p', 'f', 'S') FROM pg_class WHERE oid = d.objid)
+          WHEN 'pg_attrdef'::regclass THEN (SELECT attgenerated = '' OR adrelid <> c.oid
+                                            FROM pg_attrdef f JOIN pg_attribute ON attrelid = adrelid AND attnum = adnum
+                                            WHERE f.oid = d.objid)
+          WHEN 'pg_trigger'::regclass THEN (SELECT tgname !~ '^snowid_\d+_log$' FROM pg_trigger WHERE oid = d.objid)
+          ELSE true END
   UNION
   SELECT next.*
   FROM reached, LATERAL (

@@ -73,7 +73,8 @@ impl Scope {
 
     fn find(server: &dyn Server, call: &Call, obstacles: &mut Obstacles) -> Result<Self> {
         let (keys, columns) = find_keys(server, call, obstacles)?;
-        columns.find_obstacles(server, obstacles)?;
+        let copies = call.purpose == Purpose::Online;
+        columns.find_obstacles(server, copies, obstacles)?;
         let families = array(
             keys.iter()
                 .filter(|key| key.switches)
@@ -82,7 +83,7 @@ impl Scope {
         let sql = "SELECT 'NotOwner', pg_describe_object(tableoid, oid, 0), relowner::regrole \
                    FROM pg_class WHERE oid IN (SELECT unnest($1::oid[])) AND NOT pg_has_role(relowner, 'USAGE')";
         obstacles.ask(server, sql, &[&families])?;
-        let dependents = Dependents::find(server, &columns, obstacles)?;
+        let dependents = Dependents::find(server, &columns, copies, obstacles)?;
         let holders = columns.holders().collect();
         for (object, complaint) in server.check_definitions(&holders, &dependents.definitions) {
             obstacles.add(Error::NeedsInteger { object, complaint });

@@ -1,0 +1,339 @@
+//! The log of a table's changes, and how it gets into the copy.
+//!
+//! An entry is a whole row as text, with the sign +1 if it came and -1 if it went. So the trigger names
+//! no column and outlasts any change to the table, the order of entries does not matter, and a table
+//! needs no key.
+
+use std::time::Instant;
+
+use super::job::Job;
+use super::snapshots;
+use super::tables::{State, Table};
+use crate::error::Result;
+use crate::plan::{Kind, Step};
+use crate::progress::Progress;
+use crate::row::FromRow;
+use crate::server::LockMode;
+use crate::text::literal;
+
+/// With these, equal rows have the same text in every session, and it reads back as the same row.
+const ROW_TEXT: &[(&str, &str)] = &[
+    ("datestyle", "iso"),
+    ("intervalstyle", "postgres"),
+    ("extra_float_digits", "3"),
+    ("timezone", "UTC"),
+    ("bytea_output", "hex"),
+    ("lc_monetary", "C"),
+];
+/// The log has no statistics to go by, and may be mostly dead rows.
+const REPLAYING: &[(&str, &str)] = &[
+    ("array_nulls", "on"),
+    ("xmloption", "content"),
+    ("enable_seqscan", "off"),
+    ("jit", "off"),
+];
+/// A replay of this many entries is short enough for writers to wait for.
+const FEW: u64 = 200;
+/// After this many replays that got no shorter, the writers are faster.
+const STALLS: u32 = 3;
+
+/// Sets the rest of the transaction up for writing a copy, whose indexes may run the user's functions.
+pub fn use_settings(job: &Job, more: &[(&str, &str)]) -> Result<()> {
+    job.server
+        .set(
+            &[
+                &[("search_path", job.call.search_path.as_str())],
+                ROW_TEXT,
+                REPLAYING,
+                more,
+            ]
+            .concat(),
+        )
+        .map(drop)
+}
+
+/// The statement that creates the function of the original's trigger. It does nothing for any other
+/// table, such as one that was restored from a dump.
+pub fn log_function(table: &Table) -> String {
+    let (log, id) = (table.part("log"), table.id);
+    let body = format!(
+        "BEGIN
+           IF TG_RELID <> '{id}'::oid THEN RETURN NULL; END IF;
+           IF TG_OP <> 'INSERT' THEN INSERT INTO {log} VALUES (-1, OLD.ctid, OLD::text); END IF;
+           IF TG_OP <> 'DELETE' THEN INSERT INTO {log} VALUES (1, NEW.ctid, NEW::text); END IF;
+           RETURN NULL;
+         END"
+    );
+    function(&log, "= pg_catalog, pg_temp", ROW_TEXT, &body)
+}
+
+/// The same for the log's deferred trigger, with which a writer replays its own entries as it commits.
+/// It keeps the caller's search path, for the functions in the copy's indexes.
+///
+/// Whatever goes wrong there leaves them in the log, for the conversion to find, and the write goes
+/// through. The exception is a snapshot from before the conversion's last replay: the lock on the state
+/// then raises a serialization failure, or a busy row would never get out of the log.
+fn apply_function(table: &Table, log_id: u32) -> String {
+    let ([log, state], failures) = (
+        ["log", "state"].map(|part| table.part(part)),
+        format!("snowid_online.failures_{}", table.id),
+    );
+    let replay = statement(
+        table,
+        "l.xact = pg_current_xact_id() AND l.at >= since",
+        true,
+        "",
+    );
+    let body = format!(
+        "DECLARE
+           failures constant text := coalesce(current_setting('{failures}', true), '');
+           since timestamptz;
+           entries bigint;
+           is_whole boolean;
+         BEGIN
+           IF TG_RELID <> '{log_id}'::oid OR length(failures) > 8 THEN RETURN NULL; END IF;
+           IF NOT EXISTS (SELECT FROM {log} l WHERE l.ctid = NEW.ctid) THEN RETURN NULL; END IF;
+           since := CASE WHEN failures = '' THEN NEW.at ELSE '-infinity' END;
+           BEGIN
+             {replay} INTO entries, is_whole;
+             IF NOT is_whole THEN RAISE no_data_found; END IF;
+             IF failures <> '' THEN PERFORM set_config('{failures}', '', true); END IF;
+           EXCEPTION WHEN OTHERS THEN
+             PERFORM set_config('{failures}', failures || 'x', true);
+             PERFORM FROM {state} FOR SHARE;
+           END;
+           RETURN NULL;
+         END"
+    );
+    let settings = [
+        ROW_TEXT,
+        REPLAYING,
+        &[("plan_cache_mode", "force_generic_plan")],
+    ]
+    .concat();
+    function(&table.part("apply"), "FROM CURRENT", &settings, &body)
+}
+
+fn function(name: &str, search_path: &str, settings: &[(&str, &str)], body: &str) -> String {
+    let clauses: String = settings
+        .iter()
+        .map(|(name, value)| format!(" SET {name} = '{value}'"))
+        .collect();
+    format!(
+        "CREATE OR REPLACE FUNCTION {name}() RETURNS trigger LANGUAGE plpgsql SECURITY DEFINER \
+         SET search_path {search_path}{clauses} AS {}",
+        literal(body),
+    )
+}
+
+/// Moves the entries that meet `condition` from the log into the copy, all in one snapshot. It returns
+/// their number, and whether every row that went was there to delete.
+fn statement(table: &Table, condition: &str, is_indexed: bool, more: &str) -> String {
+    let Table {
+        columns,
+        stored,
+        logged,
+        lookup,
+        ..
+    } = table;
+    let [copy, log] = ["copy", "log"].map(|part| table.part(part));
+    let is_equal = format!("{lookup} AND (ROW({stored})::text = ROW({logged})::text) IS TRUE");
+    // Writers that each delete one of several equal rows must not pick the same.
+    let deletion = match is_indexed {
+        true => format!(
+            "USING (SELECT equal.* FROM net, LATERAL (SELECT c.ctid AS place FROM {copy} c WHERE {is_equal} \
+                                                      LIMIT -net.n FOR UPDATE OF c SKIP LOCKED) AS equal WHERE net.n < 0) AS doomed"
+        ),
+        false => format!(
+            "USING (SELECT place FROM (SELECT c.ctid AS place, net.n, row_number() OVER (PARTITION BY net.content) AS rank \
+                                       FROM net JOIN {copy} c ON {is_equal} WHERE net.n < 0) AS equal WHERE rank <= -n) AS doomed"
+        ),
+    };
+    // The insert asks for the count so that the deletion comes first, and frees the unique values.
+    format!(
+        "WITH taken AS (DELETE FROM {log} l WHERE {condition} RETURNING l.sign, l.content), \
+              net AS MATERIALIZED (SELECT content, content::{copy} AS r, sum(sign) AS n FROM taken GROUP BY content HAVING sum(sign) <> 0), \
+              gone AS (DELETE FROM {copy} c {deletion} WHERE c.ctid = doomed.place RETURNING 1), {more} \
+              come AS (INSERT INTO {copy} ({columns}) SELECT {logged} FROM net, generate_series(1::bigint, n) AS nth \
+                       WHERE (SELECT count(*) FROM gone) >= 0) \
+         SELECT (SELECT count(*) FROM taken), (SELECT count(*) FROM gone) = (SELECT coalesce(sum(-n), 0)::bigint FROM net WHERE n < 0)"
+    )
+}
+
+/// Replays the whole log, and returns the number of its entries, or `None` if the copy had lost a row.
+/// The state then says so, which makes the table start again.
+///
+/// The padding makes the next reader prune the state's old row once no snapshot here needs it. A standby
+/// that sends no feedback has to end its older snapshots to replay that, and so before the swap.
+fn replay(job: &Job, table: &Table, state: &State, is_indexed: bool) -> Result<Option<u64>> {
+    let noted = format!(
+        "noted AS (UPDATE {} SET floor = pg_snapshot_xmin(pg_current_snapshot()), last_write = pg_current_xact_id(), \
+                                 padding = repeat(' ', 900)),",
+        table.part("state")
+    );
+    let sql = statement(
+        table,
+        &format!("l.xact >= '{}'", state.floor),
+        is_indexed,
+        &noted,
+    );
+    let scanning: &[_] = &[("enable_seqscan", "on"), ("enable_nestloop", "off")];
+    use_settings(job, if is_indexed { &[] } else { scanning })?;
+    let (entries, is_whole) =
+        <(u64, bool)>::from_row(job.server.query_as(table.owner, &sql, &[])?.remove(0));
+    if !is_whole {
+        job.server.query_as(
+            table.owner,
+            &format!("DELETE FROM {}", table.part("state")),
+            &[],
+        )?;
+    }
+    Ok(is_whole.then_some(entries))
+}
+
+/// A query for the number of entries in the log, up to `limit`. It looks from `floor` on, or else from
+/// the state's.
+pub fn count(table: &Table, floor: Option<u64>, limit: u64) -> String {
+    let log = table.part("log");
+    let floor = floor.map_or(
+        format!("(SELECT floor FROM ONLY {})", table.part("state")),
+        |floor| format!("'{floor}'"),
+    );
+    format!(
+        "SELECT count(*) FROM (SELECT FROM {log} WHERE xact >= {floor} ORDER BY xact LIMIT {limit}) AS entry"
+    )
+}
+
+/// Builds the indexes that the copy lacks, and replays until it is a mirror with an empty log.
+pub fn until_mirrored(job: &Job, table: &Table) -> Result<()> {
+    let server = job.server;
+    let count = |state: &State, limit| {
+        Ok(<(u64,)>::from_row(
+            server
+                .query_as(table.owner, &count(table, Some(state.floor), limit), &[])?
+                .remove(0),
+        )
+        .0)
+    };
+    let [log, trigger] = [table.part("log"), table.bare_part("apply")];
+    let step = |sql: String| Step::alter(&table.description(), sql);
+    let mut limit = 2 * FEW;
+    loop {
+        job.begin()?;
+        let state = table.enter(server)?;
+        let log_id = Table::part_ids(server, &[table], &["log"])?;
+        let sql = "SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = $1::regclass AND tgname = $2::name AND tgenabled = 'A')";
+        let is_mirror: bool = server.value(sql, &[&log, &trigger])?;
+        let sql = "SELECT relname, CASE WHEN indisexclusion THEN format('ALTER TABLE %s DROP CONSTRAINT %I', $1, relname) \
+                                        ELSE 'DROP INDEX ' || oid::regclass END \
+                   FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = $1::regclass";
+        let mut extra: Vec<(String, String)> = server.rows(sql, &[&table.part("copy")])?;
+        let missing = table
+            .indexes
+            .iter()
+            .filter(|index| !extra.iter().any(|(name, _)| *name == index.name));
+        let missing: Vec<Step> = missing
+            .map(|it| Step::new(Kind::Build, &it.description, &it.build))
+            .collect();
+        extra.retain(|(name, _)| !table.indexes.iter().any(|index| index.name == *name));
+        let (is_indexed, entries): (bool, Result<u64>) =
+            (missing.is_empty() && extra.is_empty(), count(&state, limit));
+        match (is_mirror, is_indexed, entries?) {
+            (true, true, 0) => return Ok(()),
+            (true, true, entries) if entries < limit => {}
+            (true, ..) => {
+                // Writers must not wait for the work that follows.
+                job.persist(
+                    &log_id,
+                    || Ok(()),
+                    |(), locker| {
+                        locker.seize(&log_id, LockMode::ShareRowExclusive)?;
+                        job.execute(
+                            &[step(format!("ALTER TABLE {log} DISABLE TRIGGER {trigger}"))],
+                            Some(locker.wait),
+                        )
+                    },
+                )?;
+                continue;
+            }
+            (false, false, _) => {
+                job.execute(
+                    &Vec::from_iter(extra.into_iter().map(|(_, sql)| step(sql))),
+                    None,
+                )?;
+                replay(job, table, &state, false)?;
+                build(job, table, &missing)?;
+                continue;
+            }
+            (false, true, _) => limit = 2 * catch_up(job, table)?.max(FEW),
+        }
+        let prepare = || {
+            let state = table.enter(server)?;
+            job.execute(&[step(apply_function(table, log_id[0]))], None)?;
+            Ok(state)
+        };
+        let enable = format!("ALTER TABLE {log} ENABLE ALWAYS TRIGGER {trigger}");
+        let is_done = job.persist(&log_id, prepare, |state, locker| {
+            locker.seize(&log_id, LockMode::ShareRowExclusive)?;
+            if count(state, limit)? == limit {
+                return Ok(false);
+            }
+            job.execute(&[step(enable.clone())], Some(locker.wait))?;
+            Ok(replay(job, table, state, true)?.is_some())
+        })?;
+        if is_done {
+            return Ok(());
+        }
+    }
+}
+
+/// Builds each index in a transaction of its own. Nothing writes the copy meanwhile.
+fn build(job: &Job, table: &Table, indexes: &[Step]) -> Result<()> {
+    let analyze = Step::new(
+        Kind::Analyze,
+        &table.description(),
+        format!("ANALYZE {}", table.part("copy")),
+    );
+    // The statistics come first, so that a copy with all its indexes has them too.
+    for step in [analyze].iter().chain(indexes) {
+        job.begin()?;
+        snapshots::wait_for_standbys(job)?;
+        let sql = format!("SELECT FROM {} LIMIT 1", table.part("state"));
+        if job.server.query_as(table.owner, &sql, &[])?.is_empty() {
+            return Err(table.changed());
+        }
+        step.activity()
+            .into_iter()
+            .for_each(|activity| job.server.notice(activity));
+        job.execute(std::slice::from_ref(step), None)?;
+    }
+    Ok(())
+}
+
+/// Replays until one replay is short, and returns the number of its entries.
+fn catch_up(job: &Job, table: &Table) -> Result<u64> {
+    let (mut fewest, mut stalls) = (u64::MAX, 0);
+    loop {
+        job.begin()?;
+        snapshots::wait_for_standbys(job)?;
+        let begun = Instant::now();
+        let state = table.enter(job.server)?;
+        let (overhead, started) = (begun.elapsed(), Instant::now());
+        let entries = replay(job, table, &state, true)?.ok_or_else(|| table.changed())?;
+        if entries <= FEW || started.elapsed() <= job.pace.batch_time + overhead {
+            return Ok(entries);
+        }
+        (fewest, stalls) = if entries < fewest {
+            (entries, 0)
+        } else {
+            (fewest, stalls + 1)
+        };
+        if stalls >= STALLS {
+            job.remind(Progress::Warning(format!(
+                "writers change {} faster than the replay follows, so no lock is taken: the last replay had {entries} \
+                 entries. It goes on until they slow down, and can be cancelled",
+                table.description()
+            )));
+        }
+    }
+}
