@@ -152,3 +152,28 @@ fn it_gives_up_after_its_attempts_and_names_what_was_busy() {
     db.refuses(&all("attempts => 3"), "55P03", "table public.vans");
     assert_eq!(db.text(CONVERTED), "");
 }
+
+#[test]
+fn a_serial_that_is_also_a_foreign_key_follows_the_key_that_it_refers_to() {
+    let (_server, mut db) = server_with(
+        "CREATE TABLE members (id serial PRIMARY KEY); CREATE TABLE posts (id serial PRIMARY KEY);
+         CREATE TABLE moods (member_id serial PRIMARY KEY REFERENCES members)",
+    );
+    let convert = |tables: &str| {
+        format!("SELECT count(*) FROM snowflake_convert_all({tables}, force => true)")
+    };
+    db.refuses(
+        &convert("'{moods}'"),
+        "42809",
+        "It refers to column id of table public.members",
+    );
+    for tables in ["NULL", "'{moods, members}'"] {
+        db.run(&format!("BEGIN; {}", convert(tables)));
+        assert_new_id(
+            &mut db,
+            "WITH new AS (INSERT INTO members DEFAULT VALUES RETURNING id) INSERT INTO moods TABLE new RETURNING member_id",
+        );
+        assert_eq!(db.text(&convert("NULL")) == "0", tables == "NULL");
+        db.run("ROLLBACK");
+    }
+}

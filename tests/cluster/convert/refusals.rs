@@ -369,3 +369,54 @@ fn a_transaction_or_option_that_will_not_do_is_refused() {
     other.run(&call(T));
     assert_new_id(&mut other, "INSERT INTO mine DEFAULT VALUES RETURNING id");
 }
+
+#[test]
+fn a_member_that_may_not_become_a_role_is_refused_before_any_work() {
+    let (_server, mut db) = server_with(
+        "CREATE ROLE keeper; CREATE ROLE analyst; GRANT CREATE ON SCHEMA public TO keeper, analyst;
+         SET ROLE keeper; CREATE TABLE t (id serial PRIMARY KEY); CREATE VIEW v AS TABLE t; RESET ROLE",
+    );
+    // Earlier versions have no such member.
+    let option = if db.major() >= 16 {
+        "WITH SET FALSE"
+    } else {
+        ""
+    };
+    db.run(&format!("GRANT analyst TO keeper {option}"));
+    for (change, words) in [
+        ("ALTER VIEW v OWNER TO analyst", "SET ROLE"),
+        (
+            "GRANT SELECT ON v TO analyst WITH GRANT OPTION; SET LOCAL ROLE analyst; GRANT SELECT ON v TO pg_monitor",
+            "only it can grant again",
+        ),
+    ] {
+        db.run(&format!("BEGIN; {change}; SET LOCAL ROLE keeper"));
+        match option {
+            "" => db.run(&call(T)),
+            _ => drop(db.refuses(&call(T), "42501", words)),
+        }
+        db.run("ROLLBACK");
+    }
+}
+
+#[test]
+fn a_byte_that_is_not_text_stops_only_the_object_that_has_it() {
+    let server = Server::builder().start();
+    server
+        .connect()
+        .run("CREATE DATABASE bytes ENCODING 'SQL_ASCII' LOCALE 'C' TEMPLATE template0");
+    let mut db = server.connect_with("dbname=bytes");
+    db.run(
+        r"CREATE EXTENSION snowid; CREATE TABLE t (id serial PRIMARY KEY); CREATE VIEW v AS TABLE t;
+          CREATE FUNCTION unrelated() RETURNS int LANGUAGE plpgsql AS E'BEGIN RETURN 1; /* caf\351 */ END';
+          COMMENT ON VIEW v IS E'caf\351'",
+    );
+    db.refuses(&call(T), "22021", "view public.v");
+    db.run("COMMENT ON VIEW v IS 'café'");
+    db.run(&call(T));
+    assert_new_id(&mut db, "INSERT INTO v DEFAULT VALUES RETURNING id");
+    assert_eq!(
+        db.text("SELECT obj_description('v'::regclass, 'pg_class')"),
+        "café"
+    );
+}

@@ -5,42 +5,44 @@ use std::process::Child;
 use harness::{Db, Server};
 
 use super::shop::{
-    KEY, assert_same, convert, convert_until, finish, plan, server, shop, start_psql, state,
+    IS_PAUSING, KEY, assert_same, blocking, convert, convert_until, finish, server, shop,
+    start_psql, state,
 };
 
 struct Phase {
-    /// A word of its first statement.
-    word: &'static str,
+    name: &'static str,
     /// What holds it up halfway, and how that shows.
     obstacle: &'static str,
     is_halfway: &'static str,
 }
 
-const PHASES: [Phase; 5] = [
+const IS_GATED: &str = "SELECT count(*) > 0 FROM pg_stat_activity WHERE datname = current_database() AND wait_event = 'advisory'";
+/// These stop the copy of a row, and the build of an index, while their advisory locks are taken.
+const GATES: &str = "
+    CREATE FUNCTION gate(number int, tag bigint) RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS
+      'BEGIN IF tag = 1500 AND current_setting(''enable_seqscan'') = ''off'' OR number = 2
+             THEN PERFORM pg_advisory_xact_lock_shared(number); END IF; RETURN tag; END';
+    ALTER TABLE items ADD filler char(200) DEFAULT '', ADD gated bigint GENERATED ALWAYS AS (gate(1, tag)) STORED;
+    CREATE INDEX ON notes (gate(2, tag))";
+
+const PHASES: [Phase; 4] = [
     Phase {
-        word: "add_twins",
+        name: "copy",
+        obstacle: "SELECT pg_advisory_xact_lock(1)",
+        is_halfway: IS_GATED,
+    },
+    Phase {
+        name: "copy",
+        obstacle: "SELECT pg_advisory_xact_lock(2)",
+        is_halfway: IS_GATED,
+    },
+    Phase {
+        name: "swap",
         obstacle: "LOCK notes IN ACCESS SHARE MODE",
-        is_halfway: "SELECT count(*) > 0 FROM pg_attribute WHERE attname = 'snowid_order_id'",
+        is_halfway: IS_PAUSING,
     },
     Phase {
-        word: "fill_twins",
-        obstacle: "SELECT FROM items WHERE tag = 1500 FOR UPDATE",
-        is_halfway: "SELECT count(snowid_order_id) > 0 FROM items",
-    },
-    Phase {
-        word: "INDEX",
-        obstacle: "LOCK items IN ROW EXCLUSIVE MODE",
-        is_halfway: "SELECT count(*) > 0 FROM pg_index WHERE indrelid = 'items'::regclass AND NOT indisvalid",
-    },
-    Phase {
-        word: "swap_twins",
-        obstacle: "LOCK notes IN ACCESS SHARE MODE",
-        is_halfway: "SELECT count(*) > 0 FROM pg_locks JOIN pg_database d ON d.oid = database
-                     WHERE datname = current_database() AND relation = 'order_items'::regclass
-                       AND mode = 'ShareUpdateExclusiveLock'",
-    },
-    Phase {
-        word: "validate_constraints",
+        name: "validate",
         obstacle: "LOCK notes IN SHARE UPDATE EXCLUSIVE MODE",
         is_halfway: "SELECT convalidated FROM pg_constraint WHERE conname = 'items_order_id_fkey'",
     },
@@ -61,11 +63,11 @@ fn hold_up(server: &Server, number: usize, is_undone: bool) -> Case {
     server.connect().run(&copy);
     let connect = || server.connect_with(&format!("dbname={database} user=keeper"));
     let (mut db, mut blocker) = (connect(), connect());
-    convert_until(&mut db, phase.word);
+    convert_until(&mut db, phase.name);
     blocker.run(&format!("BEGIN; {}", phase.obstacle));
     let psql = start_psql(server, &database, KEY);
     db.wait_until(phase.is_halfway);
-    let is_swapped = phase.word == "validate_constraints";
+    let is_swapped = phase.name == "validate";
     Case {
         database,
         is_undone,
@@ -78,8 +80,8 @@ fn hold_up(server: &Server, number: usize, is_undone: bool) -> Case {
 /// Resumes or undoes each case after `kill`.
 fn ends_right(kill: impl FnOnce(&mut Server, &mut [Case])) {
     let mut server = server();
-    drop(shop(&server, "before"));
-    shop(&server, "after").run("SELECT snowflake_convert('orders', 'id')");
+    shop(&server, "before").run(GATES);
+    shop(&server, "after").run(&format!("{GATES}; {}", blocking(KEY)));
     let (before, after) = (state(&server, "before"), state(&server, "after"));
     let ways = (0..PHASES.len()).flat_map(|number| [(number, false), (number, true)]);
     let mut cases: Vec<Case> = ways
@@ -92,9 +94,10 @@ fn ends_right(kill: impl FnOnce(&mut Server, &mut [Case])) {
         println!("{database}");
         let mut db = server.connect_with(&format!("dbname={database} user=keeper"));
         if case.is_undone && case.is_swapped {
-            db.refuses(&plan(&undo), "55000", "The swap has dropped");
+            assert!(super::shop::statements(&mut db, &undo).is_empty());
         }
         drop(case.blocker);
+        db.wait_until("SELECT count(*) = 0 FROM pg_stat_activity WHERE application_name = 'psql' AND datname = current_database()");
         if case.is_undone && !case.is_swapped {
             convert(&mut db, &undo);
             assert_same(&state(&server, database), &before);
@@ -122,7 +125,7 @@ fn a_server_that_is_killed_in_any_phase_can_resume_or_undo() {
 fn a_swap_whose_client_is_gone_does_not_go_ahead() {
     let server = server();
     drop(shop(&server, "before"));
-    let mut case = hold_up(&server, 3, true);
+    let mut case = hold_up(&server, 2, true);
     case.psql.kill().unwrap();
     case.psql.wait().unwrap();
     case.blocker.run("COMMIT");

@@ -2,36 +2,44 @@
 
 use harness::Server;
 
-use super::shop::{KEY, assert_mentions, convert_until, finish, plan, server, shop, start_psql};
-
-const IS_PAUSING: &str = "SELECT count(*) > 0 FROM pg_stat_activity
-                          WHERE application_name = 'psql' AND wait_event = 'PgSleep'";
+use super::shop::{
+    IS_PAUSING, KEY, assert_mentions, convert, convert_until, finish, part, server, shop,
+    start_psql,
+};
 
 #[test]
 fn no_queue_forms_behind_a_long_transaction() {
     let server = server();
     let undo = format!("{KEY}, undo => true");
-    for (word, arguments) in [
-        ("add_twins", KEY),
-        ("fill_twins", &undo),
-        ("swap_twins", KEY),
+    for (name, phase, arguments) in [
+        ("start", "copy", KEY),
+        ("undo", "swap", &undo),
+        ("swap", "swap", KEY),
     ] {
-        let mut db = shop(&server, word);
-        let mut long = server.connect_with(&format!("dbname={word}"));
-        convert_until(&mut db, word);
+        let mut db = shop(&server, name);
+        let mut long = server.connect_with(&format!("dbname={name}"));
+        convert_until(&mut db, phase);
         long.run("BEGIN; LOCK orders IN ACCESS SHARE MODE");
-        let psql = start_psql(&server, word, arguments);
+        let psql = start_psql(&server, name, arguments);
         db.wait_until(IS_PAUSING);
         // Behind a request that waited for good, these would too.
         db.run("SET lock_timeout = '1min'");
         for _ in 0..50 {
-            db.run("UPDATE orders SET amount = 1 WHERE id = 1; SELECT pg_sleep(0.002)");
+            db.run("UPDATE orders SET amount = amount + 1 WHERE id = 1; SELECT pg_sleep(0.002)");
         }
+        // These take no lock that the swap's first one keeps out.
+        db.run("GRANT SELECT ON orders TO pg_monitor; CREATE VIEW late AS SELECT amount FROM orders WHERE id = 1");
         long.run("COMMIT");
         finish(psql);
-        let undone = arguments == undo;
-        let row = db.text("SELECT pg_typeof(id), to_jsonb(o) ? 'snowid_id' FROM orders o LIMIT 1");
-        assert_eq!(row, if undone { "integer|f" } else { "bigint|f" });
+        let row = db.text("SELECT pg_typeof(id), (TABLE late), has_table_privilege('pg_monitor', 'orders', 'SELECT') FROM orders LIMIT 1");
+        assert_eq!(
+            row,
+            if name == "undo" {
+                "integer|50|t"
+            } else {
+                "bigint|50|t"
+            }
+        );
     }
 }
 
@@ -52,67 +60,67 @@ fn an_autovacuum_that_would_run_for_hours_gives_way() {
     admin.wait_until(
         "SELECT count(*) > 0 FROM pg_stat_progress_vacuum WHERE relid = 'orders'::regclass",
     );
-    db.run("SET statement_timeout = '1min'");
-    db.run("CALL snowid_internal.add_twins('orders', 'id', false, '50 ms')");
+    convert(&mut db, KEY);
     assert_mentions(&server.log(), &["canceling autovacuum task"]);
 }
 
 #[test]
-fn the_fill_holds_no_row_while_it_waits_for_another() {
+fn the_swap_waits_for_a_snapshot_that_would_see_an_old_copy() {
     let server = server();
     let mut db = shop(&server, "shop");
-    convert_until(&mut db, "fill_twins");
-    db.run("BEGIN; SELECT FROM orders WHERE id = 50 FOR UPDATE");
-    let psql = start_psql(&server, "shop", KEY);
-    let filled = "SELECT count(snowid_id) = 49 FROM orders";
-    server.connect_with("dbname=shop").wait_until(filled);
-    db.run("SELECT FROM orders FOR UPDATE NOWAIT; COMMIT");
-    let messages = finish(psql);
-    let report = "table public.orders: 2000 rows filled, 100% done, ";
-    assert_mentions(&messages, &[report, " rows a second, 0:00:00 left"]);
-}
-
-#[test]
-fn the_fill_waits_while_a_standby_lags() {
-    let server = server();
-    let mut db = shop(&server, "shop");
-    let mut standby = server.standby();
-    standby.start();
-    standby.catch_up_with(&server);
-    let mut admin = server.connect();
-    admin.wait_until("SELECT count(replay_lsn) = 1 FROM pg_stat_replication");
-    let error = db.refuses(&plan(KEY), "42501", "standbys");
-    assert_mentions(
-        error.hint().unwrap(),
-        &["GRANT pg_read_all_stats TO keeper"],
-    );
-    db.run(&plan(&format!("{KEY}, max_lag => NULL")));
-    admin.run("GRANT pg_read_all_stats TO keeper");
-
-    convert_until(&mut db, "fill_twins");
-    standby.connect().run("SELECT pg_wal_replay_pause()");
-    standby
-        .connect()
-        .wait_until("SELECT pg_get_wal_replay_pause_state() = 'paused'");
-    db.run("UPDATE notes SET tag = tag");
-    let psql = start_psql(&server, "shop", &format!("{KEY}, max_lag => 100000"));
-    db.wait_until(IS_PAUSING);
-    assert_eq!(db.text("SELECT count(snowid_id) FROM orders"), "0");
-    standby.connect().run("SELECT pg_wal_replay_resume()");
-    assert_mentions(&finish(psql), &["waiting for standbys: 'walreceiver' is "]);
-}
-
-#[test]
-fn the_swap_waits_for_a_snapshot_that_would_see_no_keys() {
-    let server = server();
-    let mut db = shop(&server, "shop");
-    db.run("CREATE TABLE log (id serial); INSERT INTO log DEFAULT VALUES");
-    let mut old = server.connect_with("dbname=shop");
-    old.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
-    let mut psql = start_psql(&server, "shop", "'log', 'id'");
+    let [mut reader, mut writer] = [(); 2].map(|()| server.connect_with("dbname=shop"));
+    reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+    writer.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+    convert_until(&mut db, "swap");
+    let mut psql = start_psql(&server, "shop", KEY);
     harness::wait_until("the swap", || {
         psql.try_wait().unwrap().is_some() || db.one(IS_PAUSING)
     });
-    assert_eq!(old.text("SELECT id FROM log; COMMIT"), "1");
-    assert_mentions(&finish(psql), &["began before the fill ended"]);
+    // The copy has no row in this snapshot, and the write still goes through.
+    writer.run("UPDATE orders SET amount = 1 WHERE id = 1; COMMIT");
+    assert_eq!(
+        reader.text("SELECT count(id), sum(amount) FROM orders; COMMIT"),
+        "2000|0"
+    );
+    finish(psql);
+    assert_eq!(
+        db.text("SELECT pg_typeof(min(id)), count(id), sum(amount) FROM orders"),
+        "bigint|2000|1"
+    );
+}
+
+#[test]
+fn no_lock_is_taken_while_writers_outrun_the_replay() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    // Each replay stands in for writers, and changes every row again.
+    db.run(
+        "CREATE FUNCTION outrun() RETURNS trigger LANGUAGE plpgsql AS
+           'BEGIN UPDATE public.orders SET amount = amount + 1; RETURN NULL; END'",
+    );
+    convert_until(&mut db, "swap");
+    let [copy, log, trigger] = ["copy", "log", "apply"].map(|name| part(&mut db, "orders", name));
+    db.run(&format!(
+        "ALTER TABLE {log} DISABLE TRIGGER {trigger}; UPDATE orders SET amount = 1;
+         CREATE TRIGGER outrun AFTER INSERT ON {copy} EXECUTE FUNCTION outrun()"
+    ));
+    let psql = start_psql(&server, "shop", &format!("{KEY}, batch_time => '1 ms'"));
+    harness::wait_until("the warning", || {
+        server.log().contains("faster than the replay follows")
+    });
+    assert_eq!(
+        db.text(&format!(
+            "SELECT tgenabled FROM pg_trigger WHERE tgname = '{trigger}'"
+        )),
+        "D"
+    );
+    db.run(&format!("DROP TRIGGER outrun ON {copy}"));
+    assert_mentions(
+        &finish(psql),
+        &["WARNING:  writers change table public.orders faster"],
+    );
+    assert_eq!(
+        db.text("SELECT pg_typeof(min(id)), count(*), count(DISTINCT amount) FROM orders"),
+        "bigint|2000|1"
+    );
 }

@@ -2,8 +2,12 @@
 
 mod kills;
 mod locks;
+mod positions;
+mod random;
 mod refusals;
+mod replicas;
 mod results;
+mod schemas;
 mod shop;
 mod steps;
-mod traffic;
+mod twins;

@@ -1,10 +1,8 @@
-//! The result is the blocking conversion's, but for the order of columns.
+//! The result is the blocking conversion's, column order included.
 
 use harness::{Db, Server};
 
 use super::shop::{assert_same, convert, server, state, statements};
-
-const FILES: &str = "SELECT relname, relfilenode FROM pg_class WHERE relkind = 'r' ORDER BY 1";
 
 fn server_with_roles() -> Server {
     let server = server();
@@ -22,25 +20,24 @@ fn compare(server: &Server, name: &str, schema: &str, settings: &str, calls: &[&
         db.run(settings);
         db
     });
-    let (before, files) = (state(server, &format!("{name}_online")), online.text(FILES));
+    let before = state(server, &format!("{name}_online"));
     let saved = statements(&mut online, calls[0]);
     let early = saved
         .iter()
-        .take_while(|statement| !statement.contains("swap_twins"));
+        .take_while(|statement| !statement.contains("('swap'"));
     early.for_each(|statement| online.run(statement));
     convert(&mut online, &format!("{}, undo => true", calls[0]));
     assert_same(&state(server, &format!("{name}_online")), &before);
 
     for arguments in calls {
         convert(&mut online, arguments);
-        blocking.run(&format!("SELECT snowflake_convert({arguments})"));
+        blocking.run(&super::shop::blocking(arguments));
         assert_same(
             &state(server, &format!("{name}_online")),
             &state(server, &format!("{name}_blocking")),
         );
         assert_eq!(statements(&mut online, arguments), [""; 0]);
     }
-    assert_eq!(online.text(FILES), files, "a table was rewritten");
     online
 }
 
@@ -69,7 +66,7 @@ fn the_sessions_settings_change_nothing_and_are_put_back() {
     db.run("SET quote_all_identifiers = on; SET default_transaction_isolation = serializable");
     let show = "SELECT name, setting FROM pg_settings WHERE name NOT LIKE 'snowid.%'";
     let before = db.text(show);
-    let plan = "SELECT statement FROM public.snowflake_online_plan('public.accounts', 'id')
+    let plan = "SELECT statement FROM public.snowflake_online_plan('public.accounts', 'id', accept => '{*}')
                 WHERE statement IS NOT NULL ORDER BY step";
     db.column::<String>(plan)
         .iter()
@@ -78,7 +75,7 @@ fn the_sessions_settings_change_nothing_and_are_put_back() {
 
     let mut blocking = server.create_database("blocking");
     blocking.run(schema);
-    blocking.run("SELECT snowflake_convert('accounts', 'id')");
+    blocking.run("SELECT snowflake_convert('accounts', 'id', accept => '{*}')");
     assert_same(&state(&server, "odd"), &state(&server, "blocking"));
 }
 
@@ -99,4 +96,67 @@ fn each_kind_of_key_converts_in_one_stage_or_two() {
         "'d', 'id', widen_only => true",
     ];
     compare(&server(), "keys", schema, "", &calls);
+}
+
+#[test]
+fn partitioned_tables_convert_as_the_keys_table_and_as_children() {
+    let schema = include_str!("partitions.sql");
+    let mut db = compare(
+        &server_with_roles(),
+        "parts",
+        schema,
+        "SET ROLE keeper",
+        &["'users', 'id'", "'events', 'id'"],
+    );
+    db.run("WITH new AS (INSERT INTO users DEFAULT VALUES RETURNING id) INSERT INTO logs SELECT id, '2031-01-01' FROM new");
+    assert_eq!(
+        db.error("INSERT INTO logs VALUES (-1, '2024-01-01')")
+            .code()
+            .code(),
+        "23503"
+    );
+}
+
+#[test]
+fn a_table_that_is_partitioned_by_its_key_converts_online() {
+    let server = server();
+    let mut db = server.connect();
+    db.run(
+        "CREATE TABLE t (id serial PRIMARY KEY) PARTITION BY RANGE (id);
+         CREATE TABLE t_low PARTITION OF t FOR VALUES FROM (MINVALUE) TO (3);
+         CREATE TABLE t_high PARTITION OF t FOR VALUES FROM (3) TO (MAXVALUE) PARTITION BY HASH (id);
+         CREATE TABLE t_even PARTITION OF t_high FOR VALUES WITH (MODULUS 2, REMAINDER 0);
+         CREATE TABLE t_odd PARTITION OF t_high FOR VALUES WITH (MODULUS 2, REMAINDER 1);
+         INSERT INTO t SELECT FROM generate_series(1, 20)",
+    );
+    let rows = "SELECT tableoid::regclass, id FROM t WHERE id < 100 ORDER BY id";
+    let before = db.text(rows);
+    db.refuses(
+        &super::shop::blocking("'t', 'id'"),
+        "0A000",
+        "partition key",
+    );
+    convert(&mut db, "'t', 'id'");
+    assert_eq!(
+        db.text("INSERT INTO t DEFAULT VALUES RETURNING id > 2 ^ 53"),
+        "t"
+    );
+    assert_eq!(db.text(rows), before);
+}
+
+#[test]
+fn widen_takes_a_column_with_no_foreign_key_into_the_same_swap() {
+    let schema = "CREATE TABLE users (id serial PRIMARY KEY); CREATE TABLE posts (n int, user_id int, user_ids int[]);
+                  INSERT INTO users DEFAULT VALUES; INSERT INTO posts VALUES (5, 1, '{1}')";
+    let mut db = compare(
+        &server(),
+        "loose",
+        schema,
+        "",
+        &["'users', 'id', widen => '{*}'"],
+    );
+    assert_eq!(
+        db.text("SELECT pg_typeof(n), pg_typeof(user_id), pg_typeof(user_ids) FROM posts"),
+        "integer|bigint|bigint[]"
+    );
 }

@@ -23,6 +23,10 @@ pub const SHOP: &str = "
 /// The arguments that name its key.
 pub const KEY: &str = "'orders', 'id'";
 
+/// Whether the conversion waits between two tries, or two looks.
+pub const IS_PAUSING: &str = "SELECT count(*) > 0 FROM pg_stat_activity
+    WHERE application_name = 'psql' AND wait_event = 'PgSleep' AND datname = current_database()";
+
 /// A server with the role `keeper`.
 pub fn server() -> Server {
     let server = Server::builder().start();
@@ -36,9 +40,23 @@ pub fn shop(server: &Server, database: &str) -> Db {
     server.connect_with(&format!("dbname={database} user=keeper"))
 }
 
-/// The query for a plan's statements.
+/// The blocking conversion, with every finding accepted.
+pub fn blocking(arguments: &str) -> String {
+    format!("SELECT snowflake_convert({arguments}, accept => '{{*}}')")
+}
+
+/// The name of the `copy`, `log` or `state` that a conversion has added for `table`.
+pub fn part(db: &mut Db, table: &str, part: &str) -> String {
+    db.text(&format!(
+        "SELECT 'snowid_' || '{table}'::regclass::oid || '_{part}'"
+    ))
+}
+
+/// The query for a plan's statements, with every finding accepted.
 pub fn plan(arguments: &str) -> String {
-    format!("SELECT statement FROM snowflake_online_plan({arguments}) ORDER BY step")
+    format!(
+        "SELECT statement FROM snowflake_online_plan({arguments}, accept => '{{*}}') ORDER BY step"
+    )
 }
 
 #[track_caller]
@@ -55,16 +73,16 @@ pub fn convert(db: &mut Db, arguments: &str) {
         .for_each(|statement| db.run(statement));
 }
 
-/// Runs the statements of the shop's plan before the first that has `word`, and returns that.
+/// Runs the statements of the shop's plan before that of `phase`, and returns that.
 #[track_caller]
-pub fn convert_until(db: &mut Db, word: &str) -> String {
+pub fn convert_until(db: &mut Db, phase: &str) -> String {
     for statement in statements(db, KEY) {
-        if statement.contains(word) {
+        if statement.contains(&format!("('{phase}'")) {
             return statement;
         }
         db.run(&statement);
     }
-    panic!("no statement has {word}");
+    panic!("no statement for {phase}");
 }
 
 /// Starts the line from the manual in `psql`, as `keeper`.
@@ -88,26 +106,30 @@ pub fn finish(psql: Child) -> String {
 
 /// What a dump does not show, and every row.
 const REST: &str = "
-    SELECT indexrelid::regclass::text, indisvalid, ARRAY(SELECT attname FROM pg_attribute WHERE attrelid = indexrelid ORDER BY attnum)
-    FROM pg_index JOIN pg_class ON oid = indrelid WHERE relkind = 'r' AND oid >= 16384 ORDER BY 1;
+    SELECT indexrelid::regclass::text, indisvalid FROM pg_index JOIN pg_class ON oid = indrelid
+    WHERE relkind IN ('r', 'p') AND oid >= 16384 ORDER BY 1;
+    SELECT conrelid::regclass::text, conname, convalidated, obj_description(oid, 'pg_constraint') FROM pg_constraint k
+    WHERE oid >= 16384 AND contype <> 'n' AND NOT EXISTS (SELECT FROM pg_constraint WHERE oid = k.conparentid AND conrelid = k.conrelid);
     SELECT sequencename, last_value FROM pg_sequences WHERE sequencename !~ 'snow' AND schemaname !~ 'snow' ORDER BY 1;
     SELECT oid::regclass::text,
-           query_to_xml(format('SELECT hashtext(string_agg(to_jsonb(t)::text, '''' ORDER BY to_jsonb(t)::text)) FROM %s t',
+           query_to_xml(format('SELECT hashtext(string_agg(t::text, '''' ORDER BY t::text)) FROM %s t',
                                oid::regclass), false, true, '')
     FROM pg_class WHERE relkind = 'r' AND oid >= 16384 AND relnamespace::regnamespace::text !~ 'snow' ORDER BY 1";
 
-/// The lines of a database's schema, each after the first of its statement, and of its contents. They
-/// are sorted, so the order of columns does not show.
+/// The lines of a database's schema, and of its contents, sorted. Each line of a statement comes after the
+/// first and its own number, so the order of columns shows.
 pub fn state(server: &Server, database: &str) -> Vec<String> {
     let dump = output(server.client("pg_dump").args(["--schema-only", database]));
     let is_sql =
         |line: &&str| !line.is_empty() && !line.starts_with("--") && !line.starts_with('\\');
-    let (mut lines, mut first) = (Vec::<String>::new(), "");
+    let (mut lines, mut first, mut number) = (Vec::<String>::new(), "", 0);
     for line in dump.lines().filter(is_sql) {
-        if !line.starts_with(' ') {
-            first = line;
-        }
-        lines.push(format!("{first} | {}", line.trim_end_matches(',')));
+        (first, number) = if line.starts_with(' ') {
+            (first, number + 1)
+        } else {
+            (line, 0)
+        };
+        lines.push(format!("{first} | {number} | {line}"));
     }
     let rest = server
         .connect_with(&format!("dbname={database}"))

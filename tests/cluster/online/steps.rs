@@ -1,141 +1,187 @@
-//! Each step on its own: what it checks first, what it fires, and what may change between two.
+//! What may happen between two steps, and what the application and other roles see meanwhile.
 
-use harness::{Server, output};
+use harness::output;
 
 use super::shop::{
-    KEY, assert_mentions, assert_same, convert, convert_until, plan, server, shop, state,
-    statements,
+    KEY, assert_mentions, assert_same, blocking, convert, convert_until, finish, part, server,
+    shop, start_psql, state, statements,
 };
 
-const TWIN_INDEXES: &str =
-    "SELECT count(*) FROM pg_indexes WHERE indexname ^@ 'snowid_' AND schemaname = 'public'";
+const WRITE: &str = "UPDATE items SET tag = tag + 1 WHERE tag IN (5, 6); DELETE FROM orders WHERE id = (SELECT max(id) FROM orders)";
 
 #[test]
-fn each_step_checks_that_the_one_before_it_is_done() {
+fn a_saved_plan_runs_anywhere_and_again() {
     let server = server();
     let mut db = shop(&server, "shop");
     let saved = statements(&mut db, KEY);
-    let [add, fill, indexes @ .., swap, validate] = &saved[..] else {
-        panic!("{saved:?}");
+    let [copy, _, validate] = &saved[..] else {
+        panic!("{saved:?}")
     };
-    db.refuses(fill, "55000", "before the twins are added");
-    db.refuses(swap, "55000", "before the twins are added");
-    db.refuses(&format!("BEGIN; {add}"), "25001", "transaction block");
-    db.run("ROLLBACK; SET default_transaction_isolation = 'repeatable read'");
-    db.refuses(add, "25001", "repeatable read");
-    db.run("RESET ALL");
-    db.run(add);
-    indexes.iter().for_each(|index| db.run(index));
-    assert_eq!(db.text(TWIN_INDEXES), "0");
-    db.refuses(swap, "55000", "not proven equal");
-    db.run(fill);
-    db.refuses(swap, "55000", "no valid twin of index public.orders_pkey");
+    db.refuses(&format!("BEGIN; {copy}"), "25001", "transaction block");
+    db.run("ROLLBACK");
     db.refuses(validate, "55000", "before the swap");
-    indexes.iter().for_each(|index| db.run(index));
-    assert_eq!(db.text(TWIN_INDEXES), "3");
+    db.refuses(&copy.replace("{\"*\"}", "{}"), "55000", "clients");
+    db.run(copy);
 
     // A migration tool begins again, and may be in another database than the plan was made in.
     let mut other = shop(&server, "other");
     for db in [&mut db, &mut other] {
-        saved.iter().for_each(|statement| db.run(statement));
+        saved
+            .iter()
+            .chain(&saved)
+            .for_each(|statement| db.run(statement));
         assert_eq!(statements(db, KEY), [""; 0]);
     }
+    assert_same(&state(&server, "shop"), &state(&server, "other"));
 }
 
 #[test]
-fn no_write_can_leave_a_twin_unequal() {
+fn every_change_to_the_schema_goes_through_and_is_not_lost() {
     let server = server();
-    let mut db = shop(&server, "shop");
-    db.run(
-        "CREATE FUNCTION shift() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.id := -NEW.id; RETURN NEW; END';
-         CREATE TRIGGER ändern BEFORE INSERT ON orders FOR EACH ROW EXECUTE FUNCTION shift()",
-    );
-    let swap = convert_until(&mut db, "swap_twins");
-    let insert = "INSERT INTO orders (tag, snowid_id) VALUES (0, 5) RETURNING snowid_id";
-    assert_eq!(db.text(insert), "-2001");
-    let mut admin = server.connect_with("dbname=shop");
-    admin.run("SET session_replication_role = replica");
-    assert_eq!(admin.text(insert), "2002");
-
-    db.run("ALTER TABLE orders DISABLE TRIGGER USER");
-    assert_eq!(db.error(insert).code().code(), "23514");
-    db.refuses(&swap, "55000", "table public.orders");
-    convert(&mut db, KEY);
-    assert_eq!(
-        db.text("SELECT id FROM orders WHERE tag = 0 ORDER BY 1"),
-        "-2001\n2002"
-    );
-}
-
-#[test]
-fn the_fill_fires_no_trigger_or_rule_and_says_which_right_that_takes() {
-    let server = server();
-    let mut db = shop(&server, "shop");
-    db.run(
-        "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''fired''; END';
-         CREATE TRIGGER each_row BEFORE UPDATE ON orders FOR EACH ROW EXECUTE FUNCTION fail();
-         CREATE TRIGGER once AFTER UPDATE ON items EXECUTE FUNCTION fail();
-         CREATE RULE frozen AS ON UPDATE TO notes DO INSTEAD NOTHING",
-    );
-    let error = db.refuses(&plan(KEY), "42501", "trigger each_row");
-    let grant = "GRANT SET ON PARAMETER session_replication_role TO keeper";
-    assert_mentions(error.hint().unwrap(), &[grant]);
-    match db.major() {
-        14 => db = server.connect_with("dbname=shop"),
-        _ => server.connect().run(grant),
-    }
-    let fill = convert_until(&mut db, "fill_twins");
-    db.run("ALTER TABLE items ENABLE ALWAYS TRIGGER once");
-    let error = db.refuses(&fill, "55000", "trigger once");
-    db.run(error.hint().unwrap().split_once(": ").unwrap().1);
-    convert(&mut db, KEY);
-    assert_eq!(db.text("SHOW session_replication_role"), "origin");
-    assert_eq!(db.error("UPDATE orders SET tag = 0").message(), "fired");
-}
-
-#[test]
-fn what_changes_in_the_schema_before_the_swap_is_not_lost() {
-    let server = server();
+    // Each with whether it starts a table again.
     let changes = [
-        "CREATE INDEX late ON items (tag, order_id)",
-        "DROP INDEX late; CREATE UNIQUE INDEX late ON items (order_id, tag)",
-        "CREATE TABLE refunds (order_id int REFERENCES orders); INSERT INTO refunds VALUES (3)",
-        "ALTER TABLE items ADD other int REFERENCES orders; UPDATE items SET other = 9",
-        "DELETE FROM notes WHERE order_id IS NULL; ALTER TABLE notes ALTER order_id SET NOT NULL",
+        ("CREATE INDEX late ON items (tag, order_id)", false),
+        ("DROP INDEX late; CREATE UNIQUE INDEX late ON items (order_id, tag)", false),
+        ("DROP INDEX late; INSERT INTO items SELECT * FROM items WHERE tag = 9", false),
+        ("CREATE TABLE archive (LIKE orders INCLUDING ALL); ALTER TABLE archive ALTER id DROP DEFAULT; INSERT INTO archive VALUES (1, 1)", false),
+        ("CREATE TABLE refunds (order_id int REFERENCES orders); INSERT INTO refunds VALUES (3)", false),
+        ("CREATE VIEW late_view AS SELECT id FROM orders; GRANT SELECT ON order_items, notes TO PUBLIC;
+          ALTER TABLE items ADD CHECK (order_id <> 0), SET (autovacuum_enabled = off)", false),
+        ("ALTER TABLE notes RENAME TO remarks", false),
+        ("ALTER TABLE items ALTER order_id DROP NOT NULL; INSERT INTO items VALUES (NULL, 1)", true),
+        ("ALTER TABLE remarks ADD other int DEFAULT 9 REFERENCES orders", true),
+        ("ALTER TABLE remarks DROP order_id; INSERT INTO remarks VALUES (1)", true),
+        ("ALTER TABLE remarks RENAME other TO another; UPDATE remarks SET another = 8", true),
+        ("ALTER TABLE remarks ALTER tag TYPE bigint USING -tag", true),
+        ("TRUNCATE refunds; INSERT INTO refunds VALUES (4)", true),
+        ("ALTER TABLE items DISABLE TRIGGER USER; UPDATE items SET tag = 0 WHERE tag = 100; ALTER TABLE items ENABLE TRIGGER USER", true),
+        ("DROP TABLE refunds", true),
     ];
-    let harmless =
-        "CREATE VIEW late_view AS SELECT id FROM orders; GRANT SELECT ON order_items TO PUBLIC;
-                    ALTER TABLE items ADD CHECK (order_id <> 0)";
-    let (mut db, mut blocking) = (shop(&server, "online"), shop(&server, "blocking"));
-    let mut swap = convert_until(&mut db, "swap_twins");
-    for change in changes {
-        db.run(change);
-        blocking.run(change);
-        assert_eq!(db.error(&swap).code().code(), "55000", "{change}");
-        swap = convert_until(&mut db, "swap_twins");
+    let (mut db, mut expected) = (shop(&server, "online"), shop(&server, "blocking"));
+    let copy = convert_until(&mut db, "copy");
+    db.run(&copy);
+    for (change, restarts) in changes {
+        for db in [&mut db, &mut expected] {
+            db.run(change);
+            db.run(WRITE);
+        }
+        let result = server
+            .psql(&copy)
+            .env("PGDATABASE", "online")
+            .output()
+            .unwrap();
+        let messages = String::from_utf8(result.stderr).unwrap();
+        assert!(result.status.success(), "{change}: {messages}");
+        assert_eq!(
+            messages.contains("discarding the copy"),
+            restarts,
+            "{change}: {messages}"
+        );
     }
-    db.run(harmless);
-    db.run(&swap);
     convert(&mut db, KEY);
-    blocking.run(&format!("{harmless}; SELECT snowflake_convert({KEY})"));
+    expected.run(&blocking(KEY));
     assert_same(&state(&server, "online"), &state(&server, "blocking"));
 }
 
 #[test]
-fn a_trigger_goes_on_working_in_a_connection_that_fired_it_before_the_swap() {
+fn no_trigger_or_rule_fires_and_no_other_role_reads_a_copy() {
     let server = server();
     let mut db = shop(&server, "shop");
-    // The function is not the converter's to alter.
-    let mut open = server.connect_with("dbname=shop");
-    open.run(
-        "CREATE FUNCTION stamp() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN NEW.tag := NEW.id; RETURN NEW; END';
-         CREATE TRIGGER stamp BEFORE INSERT ON orders FOR EACH ROW EXECUTE FUNCTION stamp()",
+    let mut admin = server.connect_with("dbname=shop");
+    admin.run("CREATE ROLE outsider LOGIN");
+    db.run(
+        "CREATE FUNCTION fail() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN RAISE ''fired''; END';
+         CREATE TRIGGER each_row BEFORE INSERT OR DELETE ON orders FOR EACH ROW EXECUTE FUNCTION fail();
+         CREATE TRIGGER once AFTER INSERT OR UPDATE ON items EXECUTE FUNCTION fail();
+         ALTER TABLE items ENABLE ALWAYS TRIGGER once;
+         CREATE RULE frozen AS ON INSERT TO notes DO INSTEAD NOTHING;
+         ALTER DEFAULT PRIVILEGES GRANT ALL ON TABLES TO outsider",
     );
-    for statement in statements(&mut db, KEY) {
-        let insert = "INSERT INTO orders DEFAULT VALUES RETURNING tag = id";
-        assert_eq!(open.text(insert), "t", "before {statement}");
-        db.run(&statement);
+    let swap = convert_until(&mut db, "swap");
+    let [copy, log] = ["copy", "log"].map(|name| part(&mut db, "orders", name));
+    let mut outsider = server.connect_with("dbname=shop user=outsider");
+    assert_eq!(
+        outsider.error(&format!("TRUNCATE {log}")).code().code(),
+        "42501"
+    );
+    db.run("GRANT SELECT ON ALL TABLES IN SCHEMA public TO outsider; REVOKE ALL ON orders FROM outsider");
+    assert_eq!(outsider.text(&format!("SELECT count(*) FROM {copy}")), "0");
+    assert_eq!(
+        db.error(&format!("DROP TABLE {log}")).code().code(),
+        "2BP01"
+    );
+
+    // A replica's writes are logged too.
+    admin.run("SET session_replication_role = replica; UPDATE orders SET amount = 5 WHERE id = 1");
+    db.run(&swap);
+    assert_eq!(db.text("SELECT amount FROM orders WHERE id = 1"), "5");
+    assert_eq!(outsider.error("TABLE orders").code().code(), "42501");
+    assert_eq!(db.error("DELETE FROM orders").message(), "fired");
+}
+
+#[test]
+fn a_tables_code_runs_as_its_owner_when_a_superuser_converts() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    db.run(
+        "CREATE FUNCTION as_owner(bigint) RETURNS bigint IMMUTABLE LANGUAGE plpgsql AS
+           'BEGIN IF current_user <> ''keeper'' THEN RAISE ''runs as %'', current_user; END IF; RETURN $1; END';
+         CREATE INDEX ON orders (as_owner(tag)); ALTER TABLE items ADD CHECK (as_owner(tag) > 0);
+         ALTER TABLE notes ADD same bigint GENERATED ALWAYS AS (as_owner(tag)) STORED",
+    );
+    let mut admin = server.connect_with("dbname=shop");
+    for statement in statements(&mut admin, KEY) {
+        admin.run(&statement);
+        db.run(WRITE);
     }
+    assert_eq!(
+        db.text("SELECT pg_typeof(min(id)), count(*) FROM orders"),
+        "bigint|1997"
+    );
+}
+
+#[test]
+fn a_mirror_follows_writes_in_any_order_and_under_any_settings() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    db.run(
+        "ALTER TABLE orders ADD UNIQUE (tag) DEFERRABLE, ADD at timestamptz DEFAULT '2024-02-03 04:05+06', ADD ratio float8 DEFAULT 0.1::float8 + 0.2;
+         CREATE FUNCTION touch() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN UPDATE orders SET amount = amount + 1 WHERE id >= NEW.id; RETURN NULL; END';
+         CREATE TRIGGER a_touch AFTER INSERT ON orders FOR EACH ROW EXECUTE FUNCTION touch()",
+    );
+    convert_until(&mut db, "swap");
+    let [copy, log] = ["copy", "log"].map(|name| part(&mut db, "orders", name));
+    for writes in [
+        "UPDATE orders SET tag = 2001 - tag",
+        "INSERT INTO orders (tag) VALUES (-1), (-2), (-3)",
+        "SET CONSTRAINTS ALL IMMEDIATE; INSERT INTO orders (tag) VALUES (-4), (-5); UPDATE orders SET amount = 1",
+        "UPDATE orders SET amount = 2; SET LOCAL timezone = 'Asia/Tokyo'; SET LOCAL datestyle = 'SQL, DMY';
+         SET LOCAL extra_float_digits = -5; UPDATE orders SET amount = 3",
+        "SAVEPOINT s; DELETE FROM orders; ROLLBACK TO s; DELETE FROM orders WHERE id < 5",
+    ] {
+        db.run(&format!("BEGIN; {writes}; COMMIT"));
+        assert_eq!(db.text(&format!("SELECT count(*) FROM {log}")), "0", "{writes}");
+        assert_eq!(db.text(&format!("TABLE {copy} ORDER BY id")), db.text("TABLE orders ORDER BY id"), "{writes}");
+    }
+}
+
+#[test]
+fn a_copy_that_has_lost_a_row_is_never_swapped_in() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    convert_until(&mut db, "swap");
+    let copy = part(&mut db, "orders", "copy");
+    db.run(&format!(
+        "DELETE FROM {copy} WHERE id < 3; UPDATE orders SET amount = 1 WHERE id = 1"
+    ));
+    assert_mentions(
+        &finish(start_psql(&server, "shop", KEY)),
+        &["discarding the copy of table public.orders"],
+    );
+    assert_eq!(
+        db.text("SELECT count(*), sum(amount) FROM orders"),
+        "2000|1"
+    );
 }
 
 #[test]
@@ -143,7 +189,7 @@ fn the_swap_reads_no_table() {
     let server = server();
     let mut db = shop(&server, "shop");
     db.run("ALTER TABLE items ADD CHECK (order_id <> 0)");
-    let swap = convert_until(&mut db, "swap_twins");
+    let swap = convert_until(&mut db, "swap");
     let scans = |sql: &str| {
         let mut psql = server.psql(&format!("SET client_min_messages = debug1; {sql}"));
         let result = psql.env("PGDATABASE", "shop").output().unwrap();
@@ -162,37 +208,24 @@ fn the_swap_reads_no_table() {
         db.text("SELECT count(*) FROM pg_constraint WHERE NOT convalidated"),
         "3"
     );
-    assert_eq!(scans(&format!("{} \\gexec", plan(KEY))), [1, 2, 0, 0]);
+    assert_eq!(
+        scans(&format!("{} \\gexec", super::shop::plan(KEY))),
+        [1, 2, 0, 0]
+    );
 }
 
 #[test]
-fn a_subscriber_that_follows_the_note_keeps_up() {
-    let publisher = Server::builder().set("wal_level", "logical").start();
-    let subscriber = Server::builder().start();
-    let (mut db, mut copy) = (publisher.connect(), subscriber.connect());
-    db.run(
-        "CREATE TABLE orders (id serial PRIMARY KEY, n int); INSERT INTO orders (n) VALUES (1), (2);
-         CREATE PUBLICATION feed FOR TABLE orders",
-    );
-    copy.run("CREATE TABLE orders (id bigint PRIMARY KEY, n int)");
-    let source = publisher.conninfo("postgres").replace('\'', "");
-    copy.run(&format!(
-        "CREATE SUBSCRIPTION feed CONNECTION '{source}' PUBLICATION feed"
-    ));
-    copy.wait_until("SELECT count(*) = 2 FROM orders");
-    let note =
-        format!("SELECT note FROM snowflake_online_plan({KEY}) WHERE note ~ 'have the twins'");
-    copy.run(db.text(&note).split_once("run: ").unwrap().1);
-    output(&mut publisher.psql(&format!("{} \\gexec", plan(KEY))));
-    db.run("INSERT INTO orders (n) VALUES (3); UPDATE orders SET n = -n");
-    copy.wait_until("SELECT sum(n) = -6 FROM orders");
-    let rows = "SELECT id, n FROM orders ORDER BY 1";
-    assert_eq!(copy.text(rows), db.text(rows));
-
-    // On the subscriber's own side, a twin would hide the rows of a table that has no key.
-    copy.run(
-        "CREATE TABLE kinds (id serial PRIMARY KEY);
-         ALTER TABLE orders DROP CONSTRAINT orders_pkey, ADD FOREIGN KEY (n) REFERENCES kinds NOT VALID",
-    );
-    copy.refuses(&plan("'kinds', 'id'"), "55000", "would miss updates");
+fn a_dump_from_the_middle_restores_and_converts() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    convert_until(&mut db, "swap");
+    let dump = output(server.client("pg_dump").args(["--username=keeper", "shop"]));
+    server.connect().run("CREATE DATABASE restored");
+    output(server.psql(&dump).env("PGDATABASE", "restored"));
+    let mut restored = server.connect_with("dbname=restored user=keeper");
+    for db in [&mut db, &mut restored] {
+        db.run(WRITE);
+        convert(db, KEY);
+    }
+    assert_same(&state(&server, "restored"), &state(&server, "shop"));
 }
