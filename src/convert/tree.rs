@@ -1,28 +1,32 @@
 //! Walks the trees that PostgreSQL stores or parses, with its own reader and walkers.
+//!
+//! A walker is only ever asked for one level, and Rust never calls its callback. A `#[pg_guard]`
+//! function turns an error into a jump to the nearest C caller, which would pass over the sandbox.
 
 use std::ffi::c_void;
-use std::iter;
+use std::marker::PhantomData;
 
 use pgrx::pg_sys::{self, CoercionForm, Node, NodeTag};
 use pgrx::{PgList, pg_guard};
 
-use crate::text;
+use crate::pg::text;
 
-/// A node of a whole tree in the current memory context, which outlives it. It is never null.
-#[derive(Clone, Copy, PartialEq)]
-pub struct Tree(*mut Node);
+/// A node of a whole tree, in memory that lasts for `'m`. It is never null.
+#[derive(Clone, Copy, PartialEq, Eq, Hash)]
+pub struct Tree<'m>(*mut Node, PhantomData<&'m Node>);
 
-impl Tree {
-    /// The nodes at the top of a `pg_node_tree`. The text must come from a catalog.
-    pub fn stored(text: &str) -> Vec<Self> {
-        // SAFETY: PostgreSQL wrote the text, and reads it back into a whole tree or null.
-        unsafe { Self::all(pg_sys::stringToNode(text::encode(text).as_ptr())) }
-    }
+/// Lends `read` the nodes at the top of a `pg_node_tree`, whose text must come from a catalog.
+pub fn with_stored<T>(stored: &str, read: impl FnOnce(&[Tree]) -> T) -> T {
+    // SAFETY: PostgreSQL wrote the text, and reads it back into a whole tree or null. That is in the
+    // current memory context, which no subtransaction that `read` begins and ends can free.
+    read(&unsafe { Tree::all(pg_sys::stringToNode(text::encode(stored).as_ptr())) })
+}
 
+impl<'m> Tree<'m> {
     /// A node, the members of a list and of the lists in it, or nothing for null.
     ///
     /// # Safety
-    /// `pointer` is null, or a whole tree.
+    /// `pointer` is null, or a whole tree that lasts for `'m`.
     pub unsafe fn all<T>(pointer: *mut T) -> Vec<Self> {
         let node = pointer.cast::<Node>();
         // SAFETY: the tag says whether it is a list, whose members are then trees.
@@ -32,7 +36,7 @@ impl Tree {
                 Some(NodeTag::T_List) => (PgList::<Node>::from_pg(node.cast()).iter_ptr())
                     .flat_map(|member| Self::all(member))
                     .collect(),
-                Some(_) => vec![Self(node)],
+                Some(_) => vec![Self(node, PhantomData)],
             }
         }
     }
@@ -53,36 +57,53 @@ impl Tree {
         unsafe { pg_sys::exprType(self.0) }.to_u32()
     }
 
-    /// The nodes directly below. Raises an error if the stack is nearly used up.
+    /// The modifier of an expression's type, such as the length of a `varchar`, or -1.
+    pub fn type_modifier(self) -> i32 {
+        // SAFETY: the tree is whole.
+        unsafe { pg_sys::exprTypmod(self.0) }
+    }
+
+    /// The nodes directly below.
     pub fn children(self) -> Vec<Self> {
+        // SAFETY: the tag chooses the walker.
+        self.walk(|collect, context| unsafe {
+            match self.tag() {
+                NodeTag::T_Query => pg_sys::query_tree_walker(self.pointer(), collect, context, 0),
+                _ => pg_sys::expression_tree_walker(self.0, collect, context),
+            }
+        })
+    }
+
+    /// The same in a statement that has been split into nodes, but not yet analyzed.
+    pub fn raw_children(self) -> Vec<Self> {
+        // SAFETY: the walker raises an error for a node that it does not know.
+        self.walk(|collect, context| unsafe {
+            pg_sys::raw_expression_tree_walker(self.0, collect, context)
+        })
+    }
+
+    /// Gives `walker` a callback and its context, and returns the nodes that it called that with.
+    fn walk(self, walker: impl FnOnce(Option<Callback>, *mut c_void) -> bool) -> Vec<Self> {
         #[pg_guard]
         unsafe extern "C-unwind" fn collect(node: *mut Node, children: *mut c_void) -> bool {
             // SAFETY: a walker passes a part of the tree, and the vector that it was given.
             unsafe { (*children.cast::<Vec<Tree>>()).extend(Tree::all(node)) };
             false
         }
+        pgrx::check_for_interrupts!();
         let mut children: Vec<Self> = Vec::new();
-        let context = (&raw mut children).cast();
-        // SAFETY: the tag chooses the walker, and `context` is what `collect` takes.
-        unsafe {
-            match self.tag() {
-                NodeTag::T_Query => {
-                    pg_sys::query_tree_walker(self.pointer(), Some(collect), context, 0)
-                }
-                _ => pg_sys::expression_tree_walker(self.0, Some(collect), context),
-            }
-        };
+        walker(Some(collect), (&raw mut children).cast());
         children
     }
 
-    /// This node and all below it, each with its parent.
-    pub fn descendants(self) -> impl Iterator<Item = (Self, Option<Self>)> {
-        let mut waiting = vec![(self, None)];
-        iter::from_fn(move || {
-            let (node, parent) = waiting.pop()?;
-            waiting.extend(node.children().into_iter().map(|child| (child, Some(node))));
-            Some((node, parent))
-        })
+    /// This node and all that `children` finds below it.
+    pub fn descendants(self, children: fn(Self) -> Vec<Self>) -> Vec<Self> {
+        let (mut all, mut next) = (vec![self], 0);
+        while let Some(node) = all.get(next).copied() {
+            all.extend(children(node));
+            next += 1;
+        }
+        all
     }
 
     fn form(self) -> CoercionForm::Type {
@@ -117,20 +138,12 @@ impl Tree {
     }
 
     /// The expression without the casts that the parser put around it.
-    pub fn as_written(self) -> Self {
-        match self.is_implicit_cast() {
-            true => self.operand(),
-            false => self,
+    pub fn as_written(mut self) -> Self {
+        while self.is_implicit_cast() {
+            self = self.children()[0];
         }
-    }
-
-    /// Whether it is a query whose grouped expressions are names, as they are from PostgreSQL 18.
-    pub fn names_its_groups(self) -> bool {
-        #[cfg(feature = "pg18")]
-        if self.tag() == NodeTag::T_Query {
-            // SAFETY: the tag names the struct.
-            return unsafe { (*self.pointer::<pg_sys::Query>()).hasGroupRTE };
-        }
-        false
+        self
     }
 }
+
+type Callback = unsafe extern "C-unwind" fn(*mut Node, *mut c_void) -> bool;

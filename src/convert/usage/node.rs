@@ -3,10 +3,13 @@
 use pgrx::PgList;
 use pgrx::pg_sys::{self, CmdType, NodeTag, ParamKind, RTEKind, SubLinkType};
 
-use super::types::text;
+use super::types::{self, text};
 use crate::convert::tree::Tree;
 
-pub enum Kind {
+/// A parameter's number has its variable's place in the bits below these, and a record's field above.
+pub const FIELD_SHIFT: u32 = 20;
+
+pub enum Kind<'m> {
     /// With the relation that it names, if it is a `regclass`.
     Constant(Option<u32>),
     /// Of the range at this place, from 0, in the query `up` levels above.
@@ -15,54 +18,57 @@ pub enum Kind {
         range: usize,
         number: i16,
     },
-    /// From 0.
-    Parameter(usize),
+    /// The variable at this place, from 0. With a `field`, from 1, it is that field of a record.
+    Variable { place: usize, field: i16 },
     /// In the test of `x IN (SELECT ...)`, a column of the query, from 0.
     Tested(usize),
     Cast,
     Call {
         function: u32,
-        arguments: Vec<Argument>,
+        arguments: Vec<Argument<'m>>,
         is_variadic: bool,
         /// An aggregate's `FILTER`.
-        filter: Option<Tree>,
+        filter: Option<Tree<'m>>,
     },
     /// `over_array` is for `x = ANY (array)`.
     Operation {
         operator: u32,
-        operands: [Tree; 2],
+        operands: [Tree<'m>; 2],
         over_array: bool,
     },
     /// It gives one of these values.
-    Choice(Vec<Tree>),
-    Array,
-    Subscript(Tree),
-    Field(Tree, i16),
-    Row,
+    Choice(Vec<Tree<'m>>),
+    /// Two rows are compared, field by field.
+    Comparisons(Vec<(Tree<'m>, Tree<'m>)>),
+    /// `container` is the array or document, and then any value that is put in it.
+    Subscript { container: Vec<Tree<'m>>, indexes: Vec<Tree<'m>> },
+    Field(Tree<'m>, i16),
+    /// The values of a row's fields, by number. It takes the others from `base`.
+    Row { fields: Vec<(i16, Tree<'m>)>, base: Option<Tree<'m>> },
     Subquery {
-        query: Tree,
-        test: Option<Tree>,
+        query: Tree<'m>,
+        test: Option<Tree<'m>>,
         gives_values: bool,
     },
     Query,
     Other,
 }
 
-pub struct Argument {
-    pub value: Tree,
+pub struct Argument<'m> {
+    pub value: Tree<'m>,
     /// Among the function's, from 0.
     pub place: usize,
     pub name: Option<String>,
 }
 
 /// Something in a `FROM`.
-pub enum Range {
+pub enum Range<'m> {
     Relation(u32),
-    Subquery(Tree),
+    Subquery(Tree<'m>),
     /// The calls, each with its number of columns.
-    Calls(Vec<(Tree, i16)>),
+    Calls(Vec<(Tree<'m>, i16)>),
     /// Of `VALUES`, or the one row that stands for a join or a grouping. A dropped column is None.
-    Rows(Vec<Vec<Option<Tree>>>),
+    Rows(Vec<Vec<Option<Tree<'m>>>>),
     With {
         name: String,
         up: usize,
@@ -70,19 +76,21 @@ pub enum Range {
     Other,
 }
 
-pub struct Query {
+pub struct Query<'m> {
     /// The queries of its `WITH`, each with its name and whether it is recursive.
-    pub with: Vec<(String, Tree, bool)>,
-    pub ranges: Vec<Range>,
+    pub with: Vec<(String, Tree<'m>, bool)>,
+    pub ranges: Vec<Range<'m>>,
     /// The places of the ranges that a `UNION` or the like combines.
     pub branches: Vec<usize>,
     /// What it returns, with the names.
-    pub columns: Vec<(String, Tree)>,
+    pub columns: Vec<(String, Tree<'m>)>,
     /// The place of the range that it writes to, and the values for its columns.
     pub target: usize,
-    pub assignments: Vec<(i16, Tree)>,
-    /// The call of a `CALL`.
-    pub call: Option<Tree>,
+    pub assignments: Vec<(i16, Tree<'m>)>,
+    /// The call of a `CALL`, its procedure, and the arguments that take its results.
+    pub call: Option<(Tree<'m>, u32, Vec<Tree<'m>>)>,
+    /// The nodes directly below it that `assignments` stands for.
+    pub lists: Vec<Tree<'m>>,
 }
 
 /// The node as the struct `$name`, for an arm or a list in which its tag is known to be that.
@@ -115,7 +123,7 @@ pub fn kind(node: Tree) -> Kind {
                 let parameter = part!(node, Param);
                 let place = (parameter.paramid as usize).wrapping_sub(1);
                 match parameter.paramkind {
-                    ParamKind::PARAM_EXTERN => Kind::Parameter(place),
+                    ParamKind::PARAM_EXTERN => Kind::Variable { place: place % (1 << FIELD_SHIFT), field: (place >> FIELD_SHIFT) as i16 },
                     ParamKind::PARAM_SUBLINK => Kind::Tested(place),
                     _ => Kind::Other,
                 }
@@ -139,13 +147,23 @@ pub fn kind(node: Tree) -> Kind {
                 let filter = Tree::all(it.aggfilter).pop();
                 call(it.aggfnoid, arguments.collect(), it.aggvariadic, filter)
             }
+            // An aggregate such as percentile_disc picks one of the values that it sorts.
+            NodeTag::T_Aggref if part!(node, Aggref).aggkind as u8 == b'o' => {
+                let sorted = entries(part!(node, Aggref).args).map(|(_, value)| value);
+                Kind::Choice(sorted.collect())
+            }
+            NodeTag::T_RowCompareExpr => {
+                let it = part!(node, RowCompareExpr);
+                let [left, right] = [it.largs, it.rargs].map(|list| Tree::all(list));
+                Kind::Comparisons(left.into_iter().zip(right).collect())
+            }
             NodeTag::T_OpExpr | NodeTag::T_DistinctExpr => {
                 operation(part!(node, OpExpr).opno, node, false)
             }
             NodeTag::T_ScalarArrayOpExpr => {
                 operation(part!(node, ScalarArrayOpExpr).opno, node, true)
             }
-            NodeTag::T_CoalesceExpr | NodeTag::T_MinMaxExpr => Kind::Choice(node.children()),
+            NodeTag::T_CoalesceExpr | NodeTag::T_MinMaxExpr | NodeTag::T_ArrayExpr | NodeTag::T_CollateExpr => Kind::Choice(node.children()),
             NodeTag::T_NullIfExpr => Kind::Choice(node.children()[..1].to_vec()),
             NodeTag::T_CaseExpr => {
                 let it = part!(node, CaseExpr);
@@ -155,18 +173,33 @@ pub fn kind(node: Tree) -> Kind {
                     .chain([it.defresult]);
                 Kind::Choice(results.flat_map(|result| Tree::all(result)).collect())
             }
-            NodeTag::T_ArrayExpr => Kind::Array,
             NodeTag::T_SubscriptingRef => {
                 let it = part!(node, SubscriptingRef);
-                match Tree::all(it.refassgnexpr).pop() {
-                    Some(assigned) => Kind::Choice(vec![assigned]),
-                    None => Kind::Subscript(Tree::all(it.refexpr)[0]),
+                let container = [it.refexpr, it.refassgnexpr].map(|it| Tree::all(it)).concat();
+                let indexes = [it.refupperindexpr, it.reflowerindexpr].map(|it| Tree::all(it));
+                Kind::Subscript {
+                    container: container.into_iter().map(Tree::as_written).collect(),
+                    indexes: indexes.concat(),
                 }
             }
             NodeTag::T_FieldSelect => {
                 Kind::Field(node.children()[0], part!(node, FieldSelect).fieldnum)
             }
-            NodeTag::T_RowExpr => Kind::Row,
+            NodeTag::T_RowExpr => {
+                // A dropped column has a null in its place.
+                let relation = types::relation(node.type_id());
+                let is_there = |number: &i16| {
+                    relation.is_none_or(|relation| types::has_column(relation, *number))
+                };
+                let fields = (1..).zip(node.children());
+                Kind::Row { fields: fields.filter(|(number, _)| is_there(number)).collect(), base: None }
+            }
+            NodeTag::T_FieldStore => {
+                let it = part!(node, FieldStore);
+                let numbers = (0..).map(|place| pg_sys::list_nth_int(it.fieldnums, place) as i16);
+                let fields = Tree::all(it.newvals).into_iter().zip(numbers);
+                Kind::Row { fields: fields.map(|(value, number)| (number, value)).collect(), base: Tree::all(it.arg).pop() }
+            }
             NodeTag::T_SubLink => {
                 let it = part!(node, SubLink);
                 Kind::Subquery {
@@ -182,13 +215,34 @@ pub fn kind(node: Tree) -> Kind {
     }
 }
 
-fn call(
+/// The number of characters that a constant stands for: a length, or the digits of a pattern.
+pub fn width(node: Tree) -> Option<u32> {
+    if node.tag() != NodeTag::T_Const {
+        return None;
+    }
+    // SAFETY: the tag names the struct, and the constant's type says what its datum is.
+    unsafe {
+        let constant = part!(node, Const);
+        match constant.consttype {
+            _ if constant.constisnull => None,
+            pg_sys::INT4OID => u32::try_from(constant.constvalue.value() as i32).ok(),
+            pg_sys::TEXTOID => {
+                let pattern = pg_sys::text_to_cstring(constant.constvalue.cast_mut_ptr());
+                let pattern = std::ffi::CStr::from_ptr(pattern).to_bytes().iter();
+                Some(pattern.filter(|it| b"09".contains(it)).count() as u32)
+            }
+            _ => None,
+        }
+    }
+}
+
+fn call<'m>(
     function: pg_sys::Oid,
-    arguments: Vec<Tree>,
+    arguments: Vec<Tree<'m>>,
     is_variadic: bool,
-    filter: Option<Tree>,
-) -> Kind {
-    let argument = |(place, value): (usize, Tree)| {
+    filter: Option<Tree<'m>>,
+) -> Kind<'m> {
+    let argument = |(place, value): (usize, Tree<'m>)| {
         if value.tag() != NodeTag::T_NamedArgExpr {
             return Argument {
                 value,
@@ -250,13 +304,13 @@ pub fn query(node: Tree) -> Query {
         for action in Tree::all(query.mergeActionList) {
             lists.push(part!(action, MergeAction).targetList);
         }
-        let assignments = lists.into_iter().flat_map(|list| entries(list));
+        let assignments = lists.iter().flat_map(|list| entries(*list));
         let leaves = Tree::all(query.setOperations)
             .into_iter()
-            .flat_map(Tree::descendants);
-        let leaves = leaves.filter(|(leaf, _)| leaf.tag() == NodeTag::T_RangeTblRef);
+            .flat_map(|top| top.descendants(Tree::children));
+        let leaves = leaves.filter(|leaf| leaf.tag() == NodeTag::T_RangeTblRef);
         let mut branches: Vec<usize> = leaves
-            .map(|(leaf, _)| part!(leaf, RangeTblRef).rtindex as usize - 1)
+            .map(|leaf| part!(leaf, RangeTblRef).rtindex as usize - 1)
             .collect();
         branches.sort();
         let utility = Tree::all(query.utilityStmt).pop();
@@ -274,12 +328,17 @@ pub fn query(node: Tree) -> Query {
             assignments: assignments
                 .map(|(entry, value)| (entry.resno, value))
                 .collect(),
-            call: call.and_then(|it| Tree::all(part!(it, CallStmt).funcexpr).pop()),
+            call: call.map(|it| {
+                let it = part!(it, CallStmt);
+                let procedure = (*it.funcexpr).funcid.to_u32();
+                (Tree::all(it.funcexpr)[0], procedure, Tree::all(it.outargs))
+            }),
+            lists: lists.iter().flat_map(|list| Tree::all(*list)).collect(),
         }
     }
 }
 
-fn range(entry: &pg_sys::RangeTblEntry) -> Range {
+fn range(entry: &pg_sys::RangeTblEntry) -> Range<'_> {
     // SAFETY: each arm reads the fields that are set for its kind.
     unsafe {
         let row = |list| {
@@ -325,7 +384,7 @@ fn range(entry: &pg_sys::RangeTblEntry) -> Range {
 /// `list` is null, or a target list that outlives the result.
 unsafe fn entries<'a>(
     list: *mut pg_sys::List,
-) -> impl Iterator<Item = (&'a pg_sys::TargetEntry, Tree)> {
+) -> impl Iterator<Item = (&'a pg_sys::TargetEntry, Tree<'a>)> {
     // SAFETY: as stated.
     let all = unsafe {
         Tree::all(list)

@@ -1,12 +1,17 @@
-//! Finds the declarations and the SQL in a PL/pgSQL body, in order. Blocks and branches are ignored.
+//! Finds the blocks, the declarations and the SQL in a PL/pgSQL body, in order. Branches are ignored.
 //!
 //! PL/pgSQL's own compiler has no interface that leaves a connection's cached functions alone.
 
 use std::collections::HashMap;
 
-use super::tokens::{self, Token};
+use snowid_convert::tokens::{self, Token};
+
+use super::types;
 
 pub enum Piece {
+    /// A block or a loop begins, with its label. What is declared in it lasts until its `End`.
+    Begin(String),
+    End,
     /// A variable, with a query that gives a value of its type, and whether it is an alias for that.
     Declare {
         name: String,
@@ -43,7 +48,8 @@ type Tokens<'a> = &'a [Token<'a>];
 struct Splitter<'a> {
     body: &'a str,
     rest: Tokens<'a>,
-    cursors: HashMap<String, Sql>,
+    /// Each with its query and the names of its arguments.
+    cursors: HashMap<String, (Sql, Vec<String>)>,
     pieces: Vec<Piece>,
 }
 
@@ -55,13 +61,21 @@ pub fn split(body: &str) -> Vec<Piece> {
         cursors: HashMap::new(),
         pieces: Vec::new(),
     };
-    let mut declares = false;
+    let (mut declares, mut label) = (false, String::new());
     while let [first, after @ ..] = splitter.rest {
+        pgrx::check_for_interrupts!();
+        if !declares && first.is("declare begin loop while for foreach") {
+            let label = std::mem::take(&mut label);
+            splitter.pieces.push(Piece::Begin(label));
+        }
         if first.is("declare begin") {
             declares = first.is("declare");
             splitter.rest = after;
         } else if first.is("# <<") {
             // An option, or a label.
+            if let ([name, ..], true) = (after, first.is("<<")) {
+                label = name.name();
+            }
             splitter.rest = after.get(2..).unwrap_or_default();
         } else if declares {
             let declaration = splitter.take_until(";");
@@ -116,6 +130,7 @@ impl<'a> Splitter<'a> {
     }
 
     fn declaration(&mut self, tokens: Tokens) {
+        types::check_depth();
         let [name, rest @ ..] = tokens else { return };
         let (kind, value) = cut(rest, ":= = default");
         let (kind, _) = cut(kind, "not collate");
@@ -129,13 +144,15 @@ impl<'a> Splitter<'a> {
             }
             _ if kind.iter().take(3).any(|token| token.is("cursor")) => {
                 let mut arguments = cut(cut(cut(rest, "for is").0, "(").1, ")").0;
+                let mut names = Vec::new();
                 while !arguments.is_empty() {
                     let (argument, others) = cut(arguments, ",");
+                    names.extend(argument.first().map(|name| name.text.to_owned()));
                     self.declaration(argument);
                     arguments = others;
                 }
                 let query = Sql::Static(self.text(cut(rest, "for is").1).into());
-                self.cursors.insert(name.name(), query);
+                self.cursors.insert(name.name(), (query, names));
                 "NULL::refcursor".into()
             }
             [table @ .., _, suffix] if suffix.is("rowtype") => {
@@ -186,18 +203,20 @@ impl<'a> Splitter<'a> {
             [array, values @ ..] if array.is("array") => {
                 Sql::Static(format!("SELECT unnest({})", self.text(values)))
             }
-            [_, ..] if !cut(over, "..").1.is_empty() => {
+            [first, rest @ ..] if !cut(over, "..").1.is_empty() => {
+                let (start, end) = cut(if first.is("reverse") { rest } else { over }, "..");
                 targets
                     .iter()
                     .for_each(|name| self.declare(name, "0", false));
-                let end = cut(cut(over, "..").1, "by").0;
-                return self.select(end, self.targets(targets));
+                self.select(start, self.targets(targets));
+                return self.select(cut(end, "by").0, self.targets(targets));
             }
-            [cursor, ..] if self.cursors.contains_key(&cursor.name()) => {
+            [cursor, arguments @ ..] if self.cursors.contains_key(&cursor.name()) => {
+                self.pass_to_cursor(cursor, arguments);
                 targets
                     .iter()
                     .for_each(|name| self.declare(name, "NULL::record", false));
-                self.cursors[&cursor.name()].clone()
+                self.cursors[&cursor.name()].0.clone()
             }
             _ => self.query(over),
         };
@@ -211,7 +230,9 @@ impl<'a> Splitter<'a> {
             return self.select(value, Destination::Variable(self.text(target).into()));
         }
         match (first.text.to_ascii_lowercase().as_str(), rest) {
-            ("end" | "null" | "get" | "close" | "move" | "commit" | "rollback", _) => {}
+            ("end", [kind, ..]) if kind.is("if case") => {}
+            ("end", _) => self.pieces.push(Piece::End),
+            ("null" | "get" | "close" | "move" | "commit" | "rollback", _) => {}
             ("perform" | "assert", _) => self.select(rest, Destination::Nowhere),
             ("exit" | "continue", _) => self.select(cut(rest, "when").1, Destination::Nowhere),
             ("raise", _) => self.select(cut(cut(rest, "using").0, ",").1, Destination::Nowhere),
@@ -223,10 +244,12 @@ impl<'a> Splitter<'a> {
                 self.select(rest, Destination::Return)
             }
             ("return", _) => self.select(rest, Destination::Return),
-            ("open", [cursor, ..]) => {
+            ("open", [cursor, arguments @ ..]) => {
                 if let (_, query @ [_, ..]) = cut(rest, "for") {
-                    self.cursors.insert(cursor.name(), self.query(query));
+                    let unbound = (self.query(query), Vec::new());
+                    self.cursors.insert(cursor.name(), unbound);
                 }
+                self.pass_to_cursor(cursor, arguments);
                 self.fetch(cursor, Destination::Nowhere);
             }
             ("fetch", _) => {
@@ -238,10 +261,21 @@ impl<'a> Splitter<'a> {
         }
     }
 
+    fn pass_to_cursor(&mut self, cursor: &Token, arguments: Tokens) {
+        if let (Some((_, names)), [open, values @ .., _]) = (self.cursors.get(&cursor.name()), arguments)
+            && open.is("(")
+        {
+            self.select(values, Destination::Into(names.clone()));
+        }
+    }
+
     fn fetch(&mut self, cursor: &Token, destination: Destination) {
-        let query = self.cursors.get(&cursor.name()).cloned();
-        self.pieces
-            .extend(query.map(|query| Piece::Run(query, destination)));
+        let query = match self.cursors.get(&cursor.name()) {
+            Some((query, _)) => query.clone(),
+            // Another function opened it.
+            None => Sql::Dynamic { command: None, expression: "SELECT".into(), using: "SELECT".into() },
+        };
+        self.pieces.push(Piece::Run(query, destination));
     }
 
     /// SQL or an `EXECUTE`, which may have an `INTO` anywhere.

@@ -1,40 +1,24 @@
 //! Works out each expression's value in one tree, and what in it will take no `bigint`.
 //!
-//! A node that it does not know keeps its type, so that doubt refuses nothing.
+//! A node that it does not know keeps its type, and may give any value that is below it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use super::links::Links;
-use super::node::{self, Argument, Kind, Range};
-use super::schema::{self, Schema};
-use super::types::{self, BOOLEAN, RECORD, UNKNOWN};
-use super::value::{Place, Source, Value};
-use crate::convert::tree::Tree;
+use snowid_convert::report::Reading;
 
-/// The built-in functions that give values of their first argument.
-const PASSING: &str = "abs any_value array_agg array_append array_cat array_remove currval first_value \
-                       lag last_value lead max min nextval nth_value unnest";
-/// The operators whose operands are of one kind.
-const MATCHING: [&str; 6] = ["=", "<>", "@>", "<@", "&&", "||"];
-/// Objects with lower OIDs are built in.
-const FIRST_OWN_OID: u32 = 16384;
+use super::flows::Room;
+use super::node::{self, Kind, Range};
+use super::schema::Schema;
+use super::types::{self, ANY_LENGTH};
+use super::value::{Share, Spot, Trace, Value, Variable};
+use crate::convert::server;
+use crate::convert::tree::{self, Tree};
 
-/// What reading one object found, apart from its links.
-#[derive(Default)]
-pub struct Notes {
-    /// What PostgreSQL will complain of.
-    pub breaks: Vec<String>,
-    /// The relations that its constants name.
-    pub relations: Vec<u32>,
-    pub casts_text: bool,
-}
-
-pub struct Reader<'a> {
-    pub schema: &'a mut Schema,
-    pub links: &'a mut Links,
-    pub notes: &'a mut Notes,
+pub struct Reader<'a, 's> {
+    pub schema: &'a mut Schema<'s>,
+    pub reading: &'a mut Reading,
     pub object: &'a str,
-    pub parameters: &'a [Value],
+    pub variables: &'a [Variable],
     /// In source text, a literal with no cast takes whatever type is needed. In stored trees it has one.
     pub is_source: bool,
     pub stack: Stack,
@@ -64,7 +48,7 @@ enum Rows {
 
 impl Stack {
     /// For an expression on a table's columns, which a rule or a trigger has as `OLD` and `NEW`.
-    pub fn over(relation: u32) -> Self {
+    fn over(relation: u32) -> Self {
         let ranges = vec![Rows::Relation(relation), Rows::Relation(relation)];
         let with = HashMap::new();
         Self {
@@ -82,30 +66,47 @@ impl Stack {
     }
 }
 
-impl Reader<'_> {
-    /// Reads a query or an expression, and gives its columns or its value.
-    pub fn read(&mut self, node: Tree) -> Vec<Value> {
-        match node::kind(node) {
-            Kind::Query => self.query(node, None),
-            _ => vec![self.value(node)],
+impl<'a, 's> Reader<'a, 's> {
+    /// For a stored tree that belongs to `relation`.
+    pub fn of_stored(
+        schema: &'a mut Schema<'s>,
+        reading: &'a mut Reading,
+        object: &'a str,
+        relation: u32,
+    ) -> Self {
+        Self {
+            schema,
+            reading,
+            object,
+            variables: &[],
+            is_source: false,
+            stack: Stack::over(relation),
         }
     }
 
-    /// Reads a node that need not be an expression.
-    fn visit(&mut self, node: Tree) {
+    /// Reads queries or expressions, and gives the columns or the value of the last.
+    pub fn read(&mut self, nodes: &[Tree]) -> Vec<Value> {
+        (nodes.iter()).fold(Vec::new(), |_, node| match node::kind(*node) {
+            Kind::Query => self.query(*node, None),
+            _ => vec![self.value(*node)],
+        })
+    }
+
+    /// Reads a node that need not be an expression, and gives what the values in it come from.
+    fn visit(&mut self, node: Tree) -> Trace {
         types::check_depth();
-        match node::kind(node) {
-            Kind::Other => self.visit_children(node, &[]),
-            _ => drop(self.read(node)),
+        if matches!(node::kind(node), Kind::Other) {
+            return self.visit_children(node, &[]);
         }
+        let values = self.read(&[node]);
+        values.iter().map(|value| self.contents(value)).collect()
     }
 
-    fn visit_children(&mut self, node: Tree, except: &[Tree]) {
-        for child in node.children() {
-            if !except.contains(&child) {
-                self.visit(child);
-            }
-        }
+    fn visit_children(&mut self, node: Tree, except: &[Tree]) -> Trace {
+        let except: HashSet<&Tree> = except.iter().collect();
+        let others = node.children().into_iter();
+        let others = others.filter(|child| !except.contains(child));
+        others.map(|child| self.visit(child)).collect()
     }
 
     /// `recursive` is the name by which it refers to itself.
@@ -135,17 +136,25 @@ impl Reader<'_> {
                 [] => self.value(*column),
                 branches => self.combine(branches, number, column.type_id(), recursive),
             };
-            columns.push(value.named(name));
+            columns.push(Value {
+                name: name.clone(),
+                modifier: column.type_modifier(),
+                ..value
+            });
         }
         for (number, value) in query.assignments {
-            let (target, value) = (
-                self.column(0, query.target, number, value.type_id()),
-                self.value(value.as_written()),
-            );
-            self.links.assign(self.object, &target, &value);
+            let target = self.column(0, query.target, number, value.type_id());
+            let value = self.value(value.as_written());
+            self.assign(&target, &value);
         }
-        query.call.into_iter().for_each(|call| self.visit(call));
-        self.visit_children(node, &[]);
+        if let Some((call, procedure, outputs)) = query.call {
+            self.visit(call);
+            for (number, output) in (1..).zip(outputs) {
+                let target = self.value(output.as_written());
+                self.assign(&target, &Value::at(Spot::Output(procedure, number), output.type_id()));
+            }
+        }
+        self.visit_children(node, &query.lists);
         self.stack.levels.pop();
         self.stack.done.insert(node.pointer(), columns.clone());
         columns
@@ -212,18 +221,15 @@ impl Reader<'_> {
             .level(up)
             .and_then(|level| level.ranges.get(range))
         {
-            Some(Rows::Columns(columns)) if number == 0 => Value {
-                fields: columns.clone(),
-                ..plain
-            },
+            Some(Rows::Columns(columns)) if number == 0 => Value::record(type_id, columns.clone()),
             Some(Rows::Columns(columns)) => known(columns, number).unwrap_or(plain),
             Some(Rows::Relation(relation)) if number > 0 => self.relation_column(*relation, number),
+            Some(Rows::Calls(calls)) if number == 0 => calls[0].0.clone(),
             Some(Rows::Calls(calls)) if number > 0 => {
                 let mut number = number;
                 for (call, width) in calls.clone() {
-                    let is_row = call.before == RECORD || types::relation(call.before).is_some();
                     match number <= width {
-                        true if is_row => return self.field(&call, number, type_id),
+                        true if call.is_row() => return self.field(&call, number, type_id),
                         true => return call,
                         false => number -= width,
                     }
@@ -235,43 +241,40 @@ impl Reader<'_> {
     }
 
     pub fn relation_column(&mut self, relation: u32, number: i16) -> Value {
-        let type_id = types::of_column(relation, number);
         if !types::is_view(relation) {
-            return self.schema.column(relation, number, type_id);
+            return self.schema.column(self.object, relation, number);
         }
         if !self.schema.views.contains_key(&relation) {
             // Views can form a circle.
             self.schema.views.insert(relation, Vec::new());
-            let mut inner = Reader {
-                schema: self.schema,
-                links: &mut Links::default(),
-                notes: &mut Notes::default(),
-                object: "",
-                parameters: &[],
-                is_source: false,
-                stack: Stack::default(),
-            };
-            let trees = Tree::stored(&schema::definition(relation)).into_iter();
-            let columns = trees.flat_map(|tree| inner.read(tree)).collect();
-            self.schema.views.insert(relation, columns);
+            let sql = "SELECT pg_catalog.pg_describe_object(1259, ev_class, 0), ev_action \
+                       FROM pg_catalog.pg_rewrite WHERE ev_class = $1::oid AND rulename = '_RETURN'";
+            let rows = server::query(sql, &[&relation.to_string()]);
+            for [object, stored] in rows {
+                let mut reading = Reading::default();
+                let mut inner = Reader::of_stored(self.schema, &mut reading, &object, relation);
+                let columns = tree::with_stored(&stored, |trees| inner.read(trees));
+                self.schema.views.insert(relation, columns);
+            }
         }
-        let mut value =
-            known(&self.schema.views[&relation], number).unwrap_or(Value::plain(type_id));
-        // The cast is the view's.
-        value
-            .source
-            .take_if(|source| matches!(source, Source::Cast(_)));
-        value
+        known(&self.schema.views[&relation], number)
+            .unwrap_or_else(|| Value::plain(types::of_column(relation, number).0))
     }
 
     fn field(&mut self, row: &Value, number: i16, type_id: u32) -> Value {
-        match (types::relation(row.before), &row.source) {
-            (Some(relation), _) => self.relation_column(relation, number),
-            (None, Some(Source::Routine(function, Place::Output(0)))) => {
-                in_routine(*function, Place::Output(number as usize), type_id)
-            }
-            _ => known(&row.fields, number).unwrap_or(Value::plain(type_id)),
+        if let Some(relation) = types::relation(row.before) {
+            return self.relation_column(relation, number);
         }
+        known(&row.fields, number).unwrap_or_else(|| {
+            let mut field = self.unknown(row.trace.clone(), type_id, "a field of a record");
+            for spot in row.trace.wholes() {
+                if let Spot::Output(function, 0) = spot {
+                    let output = Spot::Output(function, number as usize);
+                    field.trace.add(output, Share::Whole);
+                }
+            }
+            field
+        })
     }
 
     /// The fields of a row, and none for any other value.
@@ -279,32 +282,76 @@ impl Reader<'_> {
         let Some(relation) = types::relation(row.before) else {
             return row.fields.clone();
         };
-        let numbers = self.schema.numbers(relation).into_iter();
+        let numbers = types::column_numbers(relation).into_iter();
         numbers
             .map(|number| self.relation_column(relation, number))
             .collect()
     }
 
-    fn value(&mut self, node: Tree) -> Value {
+    /// What a value comes from, with the fields of a row or of an array's rows.
+    pub fn contents(&mut self, value: &Value) -> Trace {
+        let fields = match types::is_array(value.before) {
+            true => self.fields(&Value::plain(types::element(value.before))),
+            false => self.fields(value),
+        };
+        let parts = fields.into_iter().map(|it| it.trace.at_most(Share::Part));
+        parts.chain([value.trace.clone()]).collect()
+    }
+
+    /// Notes that `target` is given `value`. A row that stays one is followed by its columns.
+    pub fn assign(&mut self, target: &Value, value: &Value) {
+        if types::relation(types::element(target.before)).is_none() {
+            let value = Value::new(value.before, value.after, self.contents(value));
+            self.schema.flows.assign(self.object, target, &value);
+        }
+    }
+
+    /// A new spot, which gets `trace` and is called `place` in a finding.
+    pub fn limit(&mut self, trace: &Trace, place: String, room: Room) -> Spot {
+        let flows = &mut self.schema.flows;
+        let spot = flows.local();
+        flows.limit(spot, self.object, place, room);
+        flows.send(trace, spot);
+        spot
+    }
+
+    /// A value of `type_id` that may be anything in `trace`.
+    fn unknown(&mut self, trace: Trace, type_id: u32, place: &str) -> Value {
+        let (trace, room) = (trace.at_most(Share::Maybe), types::room(type_id, -1));
+        if room != ANY_LENGTH {
+            self.limit(&trace, place.into(), Room::For(room));
+        }
+        match room == ANY_LENGTH && types::can_carry_keys(type_id) {
+            true => Value::new(type_id, type_id, trace),
+            false => Value::plain(type_id),
+        }
+    }
+
+    pub(super) fn value(&mut self, node: Tree) -> Value {
         types::check_depth();
         let type_id = node.type_id();
         let plain = Value::plain(type_id);
         match node::kind(node) {
             Kind::Constant(relation) => {
-                self.notes.relations.extend(relation);
-                let key = relation.and_then(|it| self.schema.sequences.get(&it).copied());
-                Value { key, ..plain }
+                self.reading.relations.extend(relation);
+                plain
             }
             Kind::Column { up, range, number } => {
                 let column = self.column(up, range, number, type_id);
                 // A branch of a UNION has a type of its own.
-                if column.before == type_id {
-                    column
-                } else {
-                    plain
+                match column.before == type_id {
+                    true => column,
+                    false => Value::new(type_id, type_id, column.trace),
                 }
             }
-            Kind::Parameter(place) => self.parameters.get(place).cloned().unwrap_or(plain),
+            Kind::Variable { place, field } => {
+                let variable = self.variables.get(place).map(|it| &it.value);
+                match (variable, field) {
+                    (Some(record), 1..) => known(&record.fields, field),
+                    _ => variable.cloned(),
+                }
+                .unwrap_or(plain)
+            }
             Kind::Tested(place) => self.stack.tested.get(place).cloned().unwrap_or(plain),
             Kind::Cast => self.cast(node),
             Kind::Call {
@@ -313,7 +360,7 @@ impl Reader<'_> {
                 is_variadic,
                 filter,
             } => {
-                filter.into_iter().for_each(|filter| self.visit(filter));
+                if let Some(filter) = filter { self.visit(filter); }
                 self.call(function, &arguments, is_variadic, type_id)
             }
             Kind::Operation {
@@ -321,25 +368,36 @@ impl Reader<'_> {
                 operands,
                 over_array,
             } => self.operation(operator, operands, over_array, type_id),
+            Kind::Comparisons(pairs) => {
+                for (left, right) in pairs {
+                    let (left, right) = (self.value(left), self.value(right));
+                    self.schema.flows.meet(&left, &right);
+                }
+                plain
+            }
             Kind::Choice(choices) => {
                 self.visit_children(node, &choices);
                 let values = self.values(&choices);
                 self.merge(type_id, &values)
             }
-            Kind::Array => {
-                let values = self.values(&node.children());
-                self.merge(type_id, &values)
-            }
-            Kind::Subscript(array) => {
-                self.visit_children(node, &[array]);
-                let array = self.value(array);
-                self.merge(type_id, &[array])
+            Kind::Subscript { container, indexes } => {
+                for index in self.values(&indexes) {
+                    if types::is_integer(index.before) {
+                        self.limit(&index.trace, "a subscript".into(), Room::For(9));
+                    }
+                }
+                let container = self.values(&container);
+                let value = self.merge(type_id, &container);
+                match types::is_array(container[0].before) {
+                    true => value,
+                    false => self.unknown(value.trace, type_id, "a subscript"),
+                }
             }
             Kind::Field(row, number) => {
                 let row = self.value(row);
                 self.field(&row, number, type_id)
             }
-            Kind::Row => self.row(node),
+            Kind::Row { fields, base } => self.row(type_id, &fields, base),
             Kind::Subquery {
                 query,
                 test,
@@ -347,7 +405,7 @@ impl Reader<'_> {
             } => {
                 let columns = self.query(query, None);
                 let outer = std::mem::replace(&mut self.stack.tested, columns);
-                test.into_iter().for_each(|test| self.visit(test));
+                if let Some(test) = test { self.visit(test); }
                 let columns = std::mem::replace(&mut self.stack.tested, outer);
                 if gives_values {
                     self.merge(type_id, &columns[..1])
@@ -356,8 +414,8 @@ impl Reader<'_> {
                 }
             }
             Kind::Query | Kind::Other => {
-                self.visit_children(node, &[]);
-                plain
+                let below = self.visit_children(node, &[]);
+                self.unknown(below, type_id, "an expression")
             }
         }
     }
@@ -367,15 +425,12 @@ impl Reader<'_> {
     }
 
     /// A value of `type_id` that is one of `values`, an array of them, or an element of one.
-    fn merge(&mut self, type_id: u32, values: &[Value]) -> Value {
+    pub(super) fn merge(&mut self, type_id: u32, values: &[Value]) -> Value {
         if let [only] = values
             && only.before == type_id
         {
             return only.clone();
         }
-        values
-            .windows(2)
-            .for_each(|pair| self.links.meet(&pair[0], &pair[1]));
         let changed = values
             .iter()
             .find(|value| value.changes() && types::is_integer(type_id));
@@ -383,174 +438,31 @@ impl Reader<'_> {
             true => types::array_of(value.after),
             false => types::element(value.after),
         });
-        Value {
-            key: values.iter().find_map(|value| value.key),
-            source: values.iter().find_map(|value| value.source.clone()),
-            after,
-            ..Value::plain(type_id)
-        }
+        let traces = values.iter().map(|value| self.contents(value));
+        Value::new(type_id, after, traces.collect())
     }
 
-    fn row(&mut self, node: Tree) -> Value {
-        let mut row = Value::plain(node.type_id());
-        let declared = self.fields(&row);
-        let written: Vec<Tree> = node.children().into_iter().map(Tree::as_written).collect();
-        row.fields = self.values(&written);
-        if declared.len() == row.fields.len() {
-            for (target, value) in declared.iter().zip(&row.fields) {
-                self.links.assign(self.object, target, value);
+    /// A row that is made of `fields`, or the row `base` with those fields changed.
+    fn row(&mut self, type_id: u32, fields: &[(i16, Tree)], base: Option<Tree>) -> Value {
+        if let Some(base) = base {
+            self.visit(base);
+        }
+        let mut values = Vec::new();
+        for (number, field) in fields {
+            let value = self.value(field.as_written());
+            if let Some(relation) = types::relation(type_id) {
+                let column = self.relation_column(relation, *number);
+                self.assign(&column, &value);
             }
+            values.push(value);
         }
-        row
-    }
-
-    fn cast(&mut self, node: Tree) -> Value {
-        let (type_id, mut operand) = (node.type_id(), node.operand());
-        let value = self.value(operand);
-        if node.is_implicit_cast() {
-            // The parser will choose anew.
-            return self.merge(type_id, &[value]);
-        }
-        if value.changes() && !types::can_cast(value.after, type_id) {
-            let (from, to) = (types::name(value.after), types::name(type_id));
-            self.fail(format!("cannot cast type {from} to {to}"));
-        }
-        while operand.is_cast() {
-            operand = operand.operand();
-        }
-        if !types::is_narrow(type_id) || matches!(node::kind(operand), Kind::Constant(_)) {
-            return value.retyped(type_id, type_id);
-        }
-        self.notes.casts_text |= types::is_text(operand.type_id());
-        let source = Some(Source::Cast(self.object.into()));
-        let cast = Value {
-            source,
-            ..Value::plain(type_id)
-        };
-        if value.key.is_some() {
-            self.links.meet(&cast, &value);
-        }
-        Value {
-            source: value.source.or(cast.source),
-            ..Value::plain(type_id)
-        }
-    }
-
-    /// An argument or operand, and the type that the parser will look for a function with.
-    fn argument(&mut self, node: Tree) -> (Value, u32) {
-        let node = node.as_written();
-        let value = self.value(node);
-        let is_literal = self.is_source && matches!(node::kind(node), Kind::Constant(_));
-        let adapts = is_literal && types::is_array(value.before);
-        let type_id = if adapts { UNKNOWN } else { value.after };
-        (value, type_id)
-    }
-
-    fn call(
-        &mut self,
-        function: u32,
-        arguments: &[Argument],
-        is_variadic: bool,
-        type_id: u32,
-    ) -> Value {
-        let (values, given): (Vec<Value>, Vec<u32>) =
-            arguments.iter().map(|it| self.argument(it.value)).unzip();
-        let name = types::function_name(function);
-        let (mut after, mut is_same) = (type_id, true);
-        if values.iter().any(Value::changes) {
-            let names: Vec<String> = arguments.iter().filter_map(|it| it.name.clone()).collect();
-            match types::of_call(function, &given, &names, is_variadic) {
-                Some((found, result)) => (after, is_same) = (result, found == function),
-                None => {
-                    let given: Vec<String> = given.into_iter().map(types::name).collect();
-                    self.fail(format!("there is no function {name}({})", given.join(", ")));
-                }
-            }
-        }
-        if function < FIRST_OWN_OID {
-            let passes = PASSING.split_whitespace().any(|passing| passing == name);
-            let first = values
-                .first()
-                .filter(|_| passes)
-                .cloned()
-                .unwrap_or_default();
-            return first.retyped(type_id, after);
-        }
-        if !is_same {
-            // Another function of the name takes over.
-            return Value {
-                after,
-                ..Value::plain(type_id)
-            };
-        }
-        let declared = types::parameters(function);
-        for (argument, value) in arguments.iter().zip(&values) {
-            if let Some(declared) = declared.get(argument.place) {
-                let parameter = in_routine(function, Place::Input(argument.place + 1), *declared);
-                self.links.meet(&parameter, value);
-            }
-        }
-        let mut result = in_routine(function, Place::Output(1), after);
-        if type_id == RECORD {
-            result.source = Some(Source::Routine(function, Place::Output(0)));
-        }
-        result.retyped(type_id, after)
-    }
-
-    fn operation(
-        &mut self,
-        operator: u32,
-        operands: [Tree; 2],
-        over_array: bool,
-        type_id: u32,
-    ) -> Value {
-        let [(left, left_type), (right, mut right_type)] = operands.map(|it| self.argument(it));
-        if over_array {
-            right_type = types::element(right.after);
-        }
-        let name = types::operator_name(operator);
-        let mut after = type_id;
-        if left.changes() || right.changes() {
-            match types::of_operation(operator, [left_type, right_type]) {
-                Some(result) => after = result,
-                None => {
-                    let (left, right) = (types::name(left_type), types::name(right_type));
-                    self.fail(format!("there is no operator {left} {name} {right}"));
-                }
-            }
-        }
-        // A key is also compared with a bound that is given for it, as in paging.
-        let is_bound = |value: &Value| matches!(value.source, Some(Source::Routine(..)));
-        let is_matching =
-            MATCHING.contains(&name.as_str()) && (type_id == BOOLEAN || types::is_integer(type_id));
-        if is_matching || type_id == BOOLEAN && (is_bound(&left) || is_bound(&right)) {
-            self.links.meet(&left, &right);
-        }
-        let is_offset = ["+", "-"].contains(&name.as_str()) && right.key.is_none();
-        match types::is_integer(type_id) && (is_matching || is_offset) {
-            true => Value {
-                key: left.key.or(right.key),
-                ..left.retyped(type_id, after)
-            },
-            false => Value {
-                after,
-                ..Value::plain(type_id)
-            },
-        }
+        Value::record(type_id, values)
     }
 
     pub fn fail(&mut self, complaint: String) {
-        if !self.notes.breaks.contains(&complaint) {
-            self.notes.breaks.push(complaint);
+        if !self.reading.breaks.contains(&complaint) {
+            self.reading.breaks.push(complaint);
         }
-    }
-}
-
-/// The value at a place in a function.
-pub fn in_routine(function: u32, place: Place, type_id: u32) -> Value {
-    Value {
-        source: types::is_narrow(type_id).then_some(Source::Routine(function, place)),
-        ..Value::plain(type_id)
     }
 }
 

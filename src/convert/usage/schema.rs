@@ -2,73 +2,58 @@
 
 use std::collections::HashMap;
 
-use super::types::{self, BIGINT};
-use super::value::{Source, Value};
-use crate::convert::catalog::{array, oid};
-use crate::convert::columns::Columns;
-use crate::convert::server;
+use snowid_convert::report::Routine;
 
-pub struct Schema {
+use super::flows::{Flows, LABEL_LENGTH, Room};
+use super::types::{self, BIGINT};
+use super::value::{Share, Spot, Trace, Value};
+
+/// What the reading of every object shares.
+pub struct Schema<'a> {
     /// The columns that hold a key, each with the key's place in the scope.
-    holders: HashMap<(u32, i16), usize>,
-    /// The sequences that feed only keys, each with the place of one.
-    pub sequences: HashMap<u32, usize>,
+    holders: &'a HashMap<(u32, i16), usize>,
+    pub routines: &'a [Routine],
     /// The columns of the views that have been read.
     pub views: HashMap<u32, Vec<Value>>,
-    numbers: HashMap<u32, Vec<i16>>,
+    pub flows: Flows,
 }
 
-impl Schema {
-    pub fn new(columns: &Columns) -> Self {
+impl<'a> Schema<'a> {
+    pub fn new(holders: &'a HashMap<(u32, i16), usize>, routines: &'a [Routine]) -> Self {
         Self {
-            holders: columns.holders().collect(),
-            sequences: HashMap::new(),
+            holders,
+            routines,
             views: HashMap::new(),
-            numbers: HashMap::new(),
+            flows: Flows::default(),
         }
     }
 
-    /// Takes the values of `sequences` for those of the columns whose defaults call them.
-    pub fn add_sequences(&mut self, sequences: impl Iterator<Item = u32>) {
-        let sql = "SELECT refobjid, adrelid, adnum FROM pg_depend JOIN pg_attrdef f ON f.oid = objid \
-                   WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass \
-                     AND refobjid IN (SELECT unnest($1::oid[])) ORDER BY f.oid";
-        for [sequence, relation, number] in server::query(sql, &[&array(sequences)]) {
-            if let Some(key) = self.holders.get(&(oid(&relation), oid(&number) as i16)) {
-                self.sequences.insert(oid(&sequence), *key);
-            }
+    /// A column of a table or a composite type, as `object` uses it.
+    pub fn column(&mut self, object: &str, relation: u32, number: i16) -> Value {
+        let (type_id, modifier) = types::of_column(relation, number);
+        if let Some(key) = self.holders.get(&(relation, number)) {
+            let after = match (types::is_narrow(type_id), types::is_array(type_id)) {
+                (true, true) => types::array_of(BIGINT),
+                (true, false) => BIGINT,
+                (false, _) => type_id,
+            };
+            return Value::new(type_id, after, Trace::of(Spot::Key(*key)));
         }
-    }
-
-    /// A column of a table or a composite type.
-    pub fn column(&self, relation: u32, number: i16, type_id: u32) -> Value {
-        let mut value = Value::plain(type_id);
-        value.key = self.holders.get(&(relation, number)).copied();
-        match (types::is_narrow(type_id), value.key) {
-            (true, Some(_)) => value.after = BIGINT,
-            (true, None) => value.source = Some(Source::Column(relation, number)),
-            (false, _) => {}
-        }
-        value
-    }
-
-    /// The numbers of a relation's columns.
-    pub fn numbers(&mut self, relation: u32) -> Vec<i16> {
-        let sql = "SELECT attnum FROM pg_attribute \
-                   WHERE attrelid = $1::oid AND attnum > 0 AND NOT attisdropped ORDER BY attnum";
-        let find = || {
-            let rows = server::query(sql, &[&relation.to_string()]);
-            rows.iter().map(|[number]| oid(number) as i16).collect()
+        let room = types::room(type_id, modifier);
+        let trace = if !types::can_carry_keys(type_id) {
+            Trace::default()
+        } else if types::is_narrow(type_id) || types::is_float(type_id) {
+            Trace::of(Spot::NarrowColumn(relation, number))
+        } else if room < LABEL_LENGTH {
+            // No conversion widens it, so the finding is for the code that puts a key there.
+            let (spot, place) = (self.flows.local(), types::column_name(relation, number));
+            self.flows.limit(spot, object, place, Room::For(room));
+            Trace::of(spot)
+        } else if types::is_integer(type_id) {
+            Trace::of(Spot::WideColumn(relation, number))
+        } else {
+            Trace::of(Spot::WideColumn(relation, number)).at_most(Share::Maybe)
         };
-        self.numbers.entry(relation).or_insert_with(find).clone()
+        Value::new(type_id, type_id, trace)
     }
-}
-
-/// The stored query of a view.
-pub fn definition(view: u32) -> String {
-    let sql = "SELECT ev_action FROM pg_rewrite WHERE ev_class = $1::oid AND rulename = '_RETURN'";
-    let [tree] = server::query(sql, &[&view.to_string()])
-        .pop()
-        .unwrap_or_default();
-    tree
 }

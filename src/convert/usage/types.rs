@@ -7,14 +7,56 @@ use std::ptr;
 
 use pgrx::pg_sys::{self, CoercionContext, FuncDetailCode, List, Oid};
 
-use crate::text;
+use crate::pg::text;
 
 pub const BIGINT: u32 = pg_sys::INT8OID.to_u32();
 pub const BOOLEAN: u32 = pg_sys::BOOLOID.to_u32();
 pub const INTEGER: u32 = pg_sys::INT4OID.to_u32();
+pub const NUMERIC: u32 = pg_sys::NUMERICOID.to_u32();
 pub const RECORD: u32 = pg_sys::RECORDOID.to_u32();
 pub const TEXT: u32 = pg_sys::TEXTOID.to_u32();
 pub const UNKNOWN: u32 = pg_sys::UNKNOWNOID.to_u32();
+
+/// The digits of the longest ID.
+pub const DIGITS: u32 = 19;
+/// The room of a type that takes any ID, and any text that has one.
+pub const ANY_LENGTH: u32 = u32::MAX;
+
+/// How many digits or characters always fit in a type, or in the elements of an array.
+pub fn room(type_id: u32, mut modifier: i32) -> u32 {
+    // SAFETY: see the top.
+    let base = unsafe {
+        let base = pg_sys::getBaseTypeAndTypmod(type_id.into(), &mut modifier);
+        match pg_sys::get_element_type(base) {
+            pg_sys::InvalidOid => base,
+            element => pg_sys::getBaseTypeAndTypmod(element, &mut modifier),
+        }
+    };
+    // Most modifiers start with the size of a header.
+    match (base, u32::try_from(modifier - 4)) {
+        (pg_sys::CHAROID, _) => 1,
+        (pg_sys::INT2OID, _) => 4,
+        (pg_sys::FLOAT4OID, _) => 6,
+        (pg_sys::INT4OID | pg_sys::OIDOID | pg_sys::INT4RANGEOID, _) => 9,
+        (pg_sys::FLOAT8OID, _) => 15,
+        (pg_sys::MONEYOID, _) => 16,
+        (pg_sys::BITOID | pg_sys::VARBITOID, _) if (0..64).contains(&modifier) => 0,
+        (pg_sys::VARCHAROID | pg_sys::BPCHAROID, Ok(length)) => length,
+        (pg_sys::NUMERICOID, Ok(both)) => match (both >> 16).saturating_sub(both & 0x7ff) {
+            DIGITS.. => ANY_LENGTH,
+            digits => digits,
+        },
+        _ => ANY_LENGTH,
+    }
+}
+
+/// False for the types of which no value is a key or has one, such as truth values and times.
+pub fn can_carry_keys(type_id: u32) -> bool {
+    let (mut category, mut is_preferred, element) = (0, false, element(type_id).into());
+    // SAFETY: see the top.
+    unsafe { pg_sys::get_type_category_preferred(element, &mut category, &mut is_preferred) };
+    !b"BDEGIT".contains(&(category as u8)) && ![pg_sys::VOIDOID, pg_sys::UUIDOID].contains(&element)
+}
 
 /// The type of an array's elements, or the type itself. Domains are seen through.
 pub fn element(type_id: u32) -> u32 {
@@ -47,8 +89,8 @@ pub fn is_integer(type_id: u32) -> bool {
     is_narrow(type_id) || element(type_id) == BIGINT
 }
 
-pub fn is_text(type_id: u32) -> bool {
-    [pg_sys::TEXTOID, pg_sys::VARCHAROID, pg_sys::JSONBOID].contains(&element(type_id).into())
+pub fn is_float(type_id: u32) -> bool {
+    [pg_sys::FLOAT4OID, pg_sys::FLOAT8OID].contains(&element(type_id).into())
 }
 
 /// The table, view or composite type that a row type stands for.
@@ -63,14 +105,48 @@ pub fn is_view(relation: u32) -> bool {
     b"vm".contains(&(unsafe { pg_sys::get_rel_relkind(relation.into()) } as u8))
 }
 
-pub fn of_column(relation: u32, number: i16) -> u32 {
+/// A column's type and its modifier.
+pub fn of_column(relation: u32, number: i16) -> (u32, i32) {
+    let (mut type_id, mut modifier, mut collation) = (Oid::INVALID, -1, Oid::INVALID);
     // SAFETY: see the top.
-    unsafe { pg_sys::get_atttype(relation.into(), number) }.to_u32()
+    unsafe {
+        pg_sys::get_atttypetypmodcoll(relation.into(), number, &mut type_id, &mut modifier, &mut collation)
+    };
+    (type_id.to_u32(), modifier)
+}
+
+/// Whether a relation has a column of this number that has not been dropped.
+pub fn has_column(relation: u32, number: i16) -> bool {
+    // SAFETY: see the top.
+    unsafe { pg_sys::get_atttype(relation.into(), number) != Oid::INVALID }
+}
+
+pub fn column_numbers(relation: u32) -> Vec<i16> {
+    // SAFETY: see the top. A dropped column keeps a name.
+    let is_used = |number: &i16| !unsafe { pg_sys::get_attname(relation.into(), *number, true) }.is_null();
+    let numbers = (1..).take_while(is_used);
+    numbers.filter(|it| has_column(relation, *it)).collect()
+}
+
+/// Words for a column, such as "column orders.code".
+pub fn column_name(relation: u32, number: i16) -> String {
+    // SAFETY: see the top.
+    let column = text(unsafe { pg_sys::get_attname(relation.into(), number, true) });
+    format!("column {}.{column}", relation_name(relation))
+}
+
+pub fn relation_name(relation: u32) -> String {
+    // SAFETY: see the top.
+    text(unsafe { pg_sys::get_rel_name(relation.into()) })
 }
 
 pub fn name(type_id: u32) -> String {
+    name_with(type_id, -1)
+}
+
+pub fn name_with(type_id: u32, modifier: i32) -> String {
     // SAFETY: see the top.
-    text(unsafe { pg_sys::format_type_be(type_id.into()) })
+    text(unsafe { pg_sys::format_type_with_typemod(type_id.into(), modifier) })
 }
 
 pub fn function_name(function: u32) -> String {
