@@ -8,13 +8,14 @@ use snowid_core::error::HorizonError;
 use snowid_core::ledger::{Ledger, Number, PermitRequest, Plan};
 use snowid_core::timeline::Reading;
 use snowid_core::units::Span;
-use snowid_core::{Error, Layout, NodeId, Result, SECOND, UnixMicros};
+use snowid_core::{Error, Layout, NodeId, Result, SECOND, Tick, UnixMicros};
 
 use super::number::{number, why_no_lease};
-use super::{permit, transaction};
 use crate::horizon::{self, Access, Sequences, file};
+use crate::pg::clock;
+use crate::pg::transaction;
+use crate::settings;
 use crate::shmem::{self, Shared};
-use crate::{clock, settings};
 
 /// How long a failed write of the horizon counts. Were it until the next write, a health check that
 /// keeps clients away would keep the server unhealthy.
@@ -69,10 +70,17 @@ impl Status {
             reading,
         }
     }
+
+    /// How long ago, in ID time, the tick of `id` began.
+    pub fn age_of(&self, id: i64) -> Option<i64> {
+        let layout = self.layout?;
+        let made = layout.start_of(Tick(id >> layout.time_shift()));
+        Some(self.id_time.since(made).max(0))
+    }
 }
 
 fn request(ledger: &mut Ledger, stored: Result<Stored>) -> Result<PermitRequest> {
-    let request = permit::request(number)?;
+    let request = horizon::request(number)?;
     if !ledger.has_inherited() {
         horizon::inherit(ledger, file::read()?);
     }

@@ -175,7 +175,7 @@ impl<'s> Body<'_, 's> {
         ]);
         if let Some(trigger) = trigger {
             all.extend([("old", trigger.row_type), ("new", trigger.row_type)]);
-            let names = trigger.transitions.iter();
+            let names = trigger.old_rows.iter().chain(&trigger.new_rows);
             self.transitions = names.map(|name| (name.clone(), trigger.relation)).collect();
         }
         for (name, type_id) in all {

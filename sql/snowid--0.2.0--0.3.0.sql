@@ -1,0 +1,232 @@
+\echo Use "ALTER EXTENSION snowid UPDATE" to load this file. \quit
+
+-- This script runs as a superuser for anyone who may create the extension, in a schema whose owner
+-- may be hostile. That owner can rename the schema at any moment, and fill it with overloads. So:
+-- - What runs with more rights than its caller names only pg_catalog and snowid_internal.
+-- - A statement here that calls a function or operator qualifies it, or sets the path as below.
+
+SET LOCAL search_path = pg_catalog, pg_temp;
+DO $$
+DECLARE
+    snowid constant pg_extension := (SELECT e FROM pg_extension e WHERE extname = 'snowid');
+    home text;
+BEGIN
+    -- A rename now waits for our commit. One that came earlier could have put decoys in our way.
+    SELECT quote_ident(nspname) INTO STRICT home FROM pg_namespace WHERE oid = snowid.extnamespace FOR SHARE;
+    IF home <> '@extschema@' OR EXISTS (
+        SELECT FROM pg_depend, pg_identify_object(classid, objid, 0) AS member
+        WHERE refclassid = 'pg_extension'::regclass AND refobjid = snowid.oid AND deptype = 'e'
+          AND member.schema NOT IN (home, 'snowid_internal'))
+    THEN
+        RAISE object_not_in_prerequisite_state USING
+            MESSAGE = 'could not find all objects of snowid in its schema',
+            DETAIL = 'One was moved, or the schema was renamed during this statement.',
+            HINT = 'Move back what was moved, and try again.';
+    END IF;
+END
+$$;
+SET LOCAL search_path = @extschema@, pg_temp;
+
+-- Watching a node
+
+CREATE FUNCTION snowid_internal.status()
+RETURNS TABLE (
+    problem text, node integer, node_source text, layout text, pending_layout text, runs_out timestamptz,
+    lead_seconds float8, leap_seconds float8, horizon timestamptz,
+    lease_ceiling timestamptz, lease_seconds_left float8,
+    slots integer, slots_in_use integer, waits bigint, clock_events bigint,
+    horizon_writes bigint, horizon_write_seconds float8,
+    pending_floor bigint, lease_problem text, seconds_since_renewal float8,
+    settled_lag_seconds float8, settled_pid integer, settled_xid xid)
+AS 'MODULE_PATHNAME', 'snowflake_status_wrapper' LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 1;
+COMMENT ON FUNCTION snowid_internal.status() IS 'internal: use the view snowflake_status';
+
+CREATE OR REPLACE VIEW snowflake_status AS
+SELECT problem IS NULL AS can_issue, problem, node, node_source, layout, pending_layout, runs_out,
+       lead_seconds, leap_seconds, horizon, lease_ceiling, lease_seconds_left,
+       slots, slots_in_use, waits, clock_events, horizon_writes, horizon_write_seconds,
+       pending_floor, lease_problem, seconds_since_renewal, settled_lag_seconds, settled_pid,
+       (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid
+FROM snowid_internal.status() s;
+COMMENT ON VIEW snowflake_status IS 'whether this server can issue now, and how its clock, horizon and lease stand';
+
+CREATE OR REPLACE FUNCTION snowflake_survey()
+RETURNS TABLE (
+    problem text, node integer, node_source text, layout text, pending_layout text, runs_out timestamptz,
+    lead_seconds float8, leap_seconds float8, horizon timestamptz,
+    lease_ceiling timestamptz, lease_seconds_left float8,
+    slots integer, slots_in_use integer, waits bigint, clock_events bigint,
+    horizon_writes bigint, horizon_write_seconds float8)
+LANGUAGE SQL ROWS 1 AS $$
+    SELECT problem, node, node_source, layout, pending_layout, runs_out, lead_seconds, leap_seconds, horizon,
+           lease_ceiling, lease_seconds_left, slots, slots_in_use, waits, clock_events, horizon_writes, horizon_write_seconds
+    FROM snowid_internal.status()
+$$;
+COMMENT ON FUNCTION snowflake_survey() IS 'internal: a grant on this function lets a role read snowflake_status';
+
+-- Converting a schema
+
+CREATE FUNCTION snowflake_convert(
+    "table" regclass, "column" text, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert(regclass, text, boolean, boolean, text[], text[]) IS 'moves a serial key, and all that refers to it, to Snowflake IDs';
+
+CREATE FUNCTION snowflake_convert_all(
+    tables regclass[] DEFAULT NULL, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    force boolean DEFAULT false, generator text DEFAULT NULL, attempts integer DEFAULT 15,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_all_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, text, integer, text[], text[]) IS 'moves many keys to Snowflake IDs, and rewrites each table once';
+
+CREATE FUNCTION snowflake_online_plan(
+    "table" regclass, "column" text, widen_only boolean DEFAULT false, undo boolean DEFAULT false,
+    lock_wait interval DEFAULT '50 ms', batch_time interval DEFAULT '20 ms', max_lag bigint DEFAULT 67108864,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_online_plan_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_online_plan(regclass, text, boolean, boolean, interval, interval, bigint, text[], text[]) IS 'the statements that convert a key while the application runs';
+
+-- A plan's statements call this, with the caller's rights. Saved migrations hold such calls, so its arguments stay.
+CREATE PROCEDURE snowid_internal.convert_online(
+    phase text, "table" regclass, "column" text, widen_only boolean, accept text[], widen text[],
+    lock_wait interval, batch_time interval, max_lag bigint)
+AS 'MODULE_PATHNAME', 'convert_online_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.convert_online IS 'internal: runs one phase of an online conversion';
+
+COMMENT ON FUNCTION snowflake_convert(regclass, name, boolean, boolean) IS 'internal: a signature that old dumps mention';
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, name, integer) IS 'internal: a signature that old dumps mention';
+COMMENT ON FUNCTION snowflake_online_plan(regclass, name, boolean, boolean, interval, interval, bigint) IS 'internal: a signature that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.add_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.fill_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.swap_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.validate_constraints IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.drop_twins IS 'internal: a name that old dumps mention';
+
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- The old snowflake_convert_all loses its defaults, or a call with no arguments would be ambiguous. No
+-- command takes them away and keeps the function's grants.
+DO $$
+DECLARE
+    former constant oid := (
+        SELECT p.oid FROM pg_proc p JOIN pg_extension e ON extnamespace = pronamespace
+        WHERE extname = 'snowid' AND proname = 'snowflake_convert_all' AND prosrc = 'snowflake_convert_all_wrapper'
+          AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'c'));
+    users constant text := (
+        SELECT string_agg(pg_describe_object(classid, objid, 0), ', ') FROM pg_depend
+        WHERE refclassid = 'pg_proc'::regclass AND refobjid = former);
+BEGIN
+    IF users IS NOT NULL THEN
+        RAISE dependent_objects_still_exist USING
+            MESSAGE = 'cannot change the arguments of snowflake_convert_all',
+            DETAIL = format('It is used by %s.', users),
+            HINT = 'Drop that, update snowid, and create it again.';
+    END IF;
+    UPDATE pg_proc SET pronargdefaults = 0, proargdefaults = NULL WHERE oid = former;
+END
+$$;
+
+-- An online conversion of 0.2.0 that stopped before its swap left twin columns, which only repeat the
+-- columns beside them. Each piece has a comment that names the key.
+DO $$
+DECLARE
+    mark constant text := 'snowid: part of the online conversion of ';
+    level constant text := current_setting('client_min_messages');
+    keys constant text[] := ARRAY(SELECT DISTINCT substr(description, length(mark) + 1) FROM pg_description
+                                  WHERE description ^@ mark ORDER BY 1);
+    it record;
+BEGIN
+    FOR it IN
+        SELECT statement, pg_describe_object(classoid, objoid, objsubid) AS object
+        FROM pg_description, LATERAL (
+            SELECT 1, format('DROP FUNCTION %s CASCADE', oid::regprocedure)
+            FROM pg_proc WHERE classoid = tableoid AND oid = objoid AND proname ^@ 'snowid_' AND prorettype = 'trigger'::regtype
+            UNION ALL
+            SELECT 2, format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I', conrelid::regclass, conname)
+            FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+            WHERE classoid = c.tableoid AND c.oid = objoid AND objsubid = ANY (conkey) AND conname ^@ 'snowid_'
+              AND relpersistence <> 't'
+            UNION ALL
+            SELECT 3, format('ALTER TABLE %s DROP COLUMN %I', attrelid::regclass, attname)
+            FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+            WHERE classoid = c.tableoid AND c.oid = objoid AND attnum = objsubid AND attname ^@ 'snowid_'
+              AND relkind = 'r' AND relpersistence <> 't'
+            UNION ALL
+            SELECT 4, 'DROP TYPE ' || oid::regtype FROM pg_type WHERE classoid = tableoid AND oid = objoid AND typname ^@ 'snowid_'
+        ) AS piece (rank, statement)
+        WHERE description ^@ mark ORDER BY rank, objoid, objsubid
+    LOOP
+        BEGIN
+            EXECUTE it.statement;
+        EXCEPTION WHEN dependent_objects_still_exist THEN
+            RAISE WARNING '% is left in place, because other objects use it', it.object
+                USING DETAIL = 'It is a twin from an online conversion of snowid 0.2.0, and gets no new values.',
+                      HINT = format('Change those objects, then run: %s;', it.statement);
+        END;
+    END LOOP;
+    -- An extension's script runs with notices switched off.
+    PERFORM set_config('client_min_messages', 'notice', true);
+    FOR it IN SELECT unnest(keys) AS key LOOP
+        RAISE NOTICE 'removed the twin columns of the unfinished online conversion of %', it.key
+            USING HINT = 'No data was lost. Run snowflake_online_plan to convert the key by copying.';
+    END LOOP;
+    PERFORM set_config('client_min_messages', level, true);
+END
+$$;
+
+SET LOCAL search_path = @extschema@, pg_temp;
+
+-- Names that old dumps mention
+
+CREATE OR REPLACE FUNCTION snowflake_lease_namespace(namespace text) RETURNS text
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_lease_namespace IS 'internal: a name that old dumps mention';
+
+CREATE OR REPLACE FUNCTION snowflake_lease_layout(layout text) RETURNS text
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_lease_layout IS 'internal: a name that old dumps mention';
+
+CREATE OR REPLACE FUNCTION snowflake_lease_last_node(layout text, min_node integer, max_node integer) RETURNS integer
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_lease_last_node IS 'internal: a name that old dumps mention';
+
+CREATE OR REPLACE FUNCTION snowflake_lease_ceiling(floor timestamptz, holder_time timestamptz, now timestamptz, until timestamptz) RETURNS timestamptz
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_lease_ceiling IS 'internal: a name that old dumps mention';
+
+CREATE OR REPLACE FUNCTION snowflake_lease_begin(token text, has_nulls boolean) RETURNS bytea
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_lease_begin IS 'internal: a name that old dumps mention';
+
+CREATE OR REPLACE FUNCTION snowflake_lease_choose(space text, hash bytea, first_node integer, last_node integer) RETURNS integer
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_lease_choose IS 'internal: a name that old dumps mention';
+
+CREATE OR REPLACE FUNCTION snowid_internal.survey_more() RETURNS TABLE (
+    pending_floor bigint, lease_problem text, seconds_since_renewal float8,
+    settled_lag_seconds float8, settled_pid integer, settled_xid xid)
+AS 'MODULE_PATHNAME', 'snowflake_retired_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowid_internal.survey_more IS 'internal: a name that old dumps mention';
+
+-- Rights
+--
+-- A GRANT in this script makes the object's whole list of rights its initial one, which pg_dump
+-- leaves out. So only new objects get one, after what default privileges gave them is taken off.
+
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+DO $$
+DECLARE
+    holder regrole;
+BEGIN
+    FOR holder IN SELECT grantee FROM pg_proc, aclexplode(proacl)
+                  WHERE oid = 'snowid_internal.status()'::regprocedure AND grantee NOT IN (0, proowner)
+    LOOP
+        EXECUTE format('REVOKE ALL ON FUNCTION snowid_internal.status() FROM %s', holder);
+    END LOOP;
+END
+$$;
+GRANT EXECUTE ON FUNCTION snowid_internal.status() TO PUBLIC;

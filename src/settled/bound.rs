@@ -1,0 +1,90 @@
+//! The bound below which no ID of this database can still appear to a statement.
+//!
+//! A transaction that took an ID is in its cell, then in its lock if it is prepared, then in the
+//! history. It is in the next before it leaves the last, so they are read in that order.
+
+use pgrx::pg_sys;
+use snowid_core::error::{HorizonError, ServerError};
+use snowid_core::settled::{Snapshot, oldest};
+use snowid_core::{Error, Result};
+
+use super::{answers, prepared};
+use crate::horizon::{self, Access};
+use crate::pg::transaction::{check_primary, database, next_xid, widen};
+use crate::shmem::{self, Shared};
+
+/// What holds the bound back.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Cause {
+    /// The open transaction of this process.
+    Process(i32),
+    /// The prepared transaction with this ID.
+    Prepared(u32),
+}
+
+/// The bound for the running statement. 0 is no progress.
+///
+/// Every call under one snapshot has the same answer, however deep it is nested and however long a
+/// cursor stays open.
+pub fn bound() -> Result<i64> {
+    check_primary().map_err(|_| ServerError::UnsettledOnStandby)?;
+    // SAFETY: the active snapshot is valid during the call, and belongs to this process.
+    let active = unsafe { pg_sys::ActiveSnapshotSet().then(|| &*pg_sys::GetActiveSnapshot()) };
+    let is_usable = |it: &&pg_sys::SnapshotData| {
+        it.snapshot_type == pg_sys::SnapshotType::SNAPSHOT_MVCC && !it.takenDuringRecovery
+    };
+    match active.filter(is_usable) {
+        Some(active) => answers::once(active.curcid, describe(active), compute),
+        None => Ok(0),
+    }
+}
+
+fn describe(snapshot: &pg_sys::SnapshotData) -> Snapshot {
+    let next = next_xid();
+    let full = |xid: pg_sys::TransactionId| widen(xid.into_inner(), next);
+    // SAFETY: `xip` has `xcnt` entries.
+    let entry = |index| full(unsafe { *snapshot.xip.add(index) });
+    let mut running = Vec::from_iter((0..snapshot.xcnt as usize).map(entry));
+    running.sort_unstable();
+    Snapshot {
+        first_unseen: full(snapshot.xmax),
+        running,
+    }
+}
+
+fn compute(snapshot: &Snapshot) -> Result<i64> {
+    let shared = shmem::attach()?;
+    let request = match horizon::stored_request(shared, Access::Read) {
+        Err(Error::Horizon(HorizonError::Locked(_))) => return Ok(0),
+        request => request?,
+    };
+    let fence =
+        shared.with_clock(|ledger, reading, _, events| ledger.fence(&request, reading, events))?;
+    shmem::restart_memory().note_issued(fence - 1);
+    let all = shmem::transactions(shared);
+    all.fence().raise(fence);
+
+    let open = laggard(shared).map(|(bound, _)| bound);
+    let history = Box::new(all.history(|history| history.clone()));
+    // SAFETY: the snapshot keeps the status of all that it cannot see from being removed.
+    let has_committed = |xid: u64| unsafe { pg_sys::TransactionIdDidCommit((xid as u32).into()) };
+    let missed = history.least_missed(snapshot, database(), has_committed);
+    Ok(open.into_iter().chain(missed).fold(fence, i64::min))
+}
+
+/// The least bound among this database's open and prepared transactions, and whose it is.
+pub fn laggard(shared: &Shared) -> Option<(i64, Cause)> {
+    let all = shmem::transactions(shared);
+    let first = all.history(|history| history.begin(next_xid));
+    let open = oldest(all.cells, database()).map(|it| (it.bound, Cause::Process(it.pid)));
+    let (prepared, next) = (prepared::all(), next_xid());
+    let prepared = prepared.into_iter().filter_map(|it| {
+        let bound = match it.holding {
+            Some((holder, bound)) => (holder == database()).then_some(bound),
+            // From before this start, it may hold IDs of a release that took no such lock.
+            None => (widen(it.xid, next) < first).then_some(0),
+        };
+        Some((bound?, Cause::Prepared(it.xid)))
+    });
+    prepared.chain(open).min()
+}
