@@ -71,7 +71,10 @@ impl<'s> Body<'_, 's> {
     fn read(&mut self, trigger: Option<&Trigger>) {
         let routine = self.routine;
         self.declare_arguments();
-        match (routine.role.map(|_| routine.language.as_str()), &routine.tree) {
+        match (
+            routine.role.map(|_| routine.language.as_str()),
+            &routine.tree,
+        ) {
             (Some("sql"), Some(stored)) => {
                 let read = || tree::with_stored(stored, |trees| self.reader(false).read(trees));
                 let columns = sandbox::attempt(read).ok();
@@ -124,7 +127,12 @@ impl<'s> Body<'_, 's> {
         let (label, _) = self.blocks.last().cloned().unwrap_or_default();
         self.reading.keeps_types |= value.is_row();
         let (name, is_record) = (name.into(), value.before == RECORD);
-        self.variables.push(Variable { label, name, is_record, value });
+        self.variables.push(Variable {
+            label,
+            name,
+            is_record,
+            value,
+        });
     }
 
     /// The value of an argument, a result or a variable, which a finding calls `place`.
@@ -279,7 +287,9 @@ impl<'s> Body<'_, 's> {
         let mut reader = self.reader(true);
         let declared = spread(&mut reader, outputs);
         let columns = match &declared[..] {
-            [only] if !only.is_row() && columns.len() == 1 && routine.result == only.before => columns.to_vec(),
+            [only] if !only.is_row() && columns.len() == 1 && routine.result == only.before => {
+                columns.to_vec()
+            }
             [only] if only.before == RECORD => {
                 let row = Value::record(RECORD, columns.to_vec());
                 return reader.assign(only, &row);

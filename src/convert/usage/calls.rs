@@ -53,7 +53,10 @@ impl Reader<'_, '_> {
         if matches!(node::kind(operand), Kind::Constant(_)) || !types::can_carry_keys(type_id) {
             return Value::plain(type_id);
         }
-        let (trace, room) = (self.contents(&value), types::room(type_id, node.type_modifier()));
+        let (trace, room) = (
+            self.contents(&value),
+            types::room(type_id, node.type_modifier()),
+        );
         if room == ANY_LENGTH {
             return Value::new(type_id, type_id, trace);
         }
@@ -170,7 +173,10 @@ impl Reader<'_, '_> {
         if type_id == BOOLEAN || joins_keys {
             self.schema.flows.meet(&left, &right);
         }
-        let both: Trace = [&left, &right].map(|it| self.contents(it)).into_iter().collect();
+        let both: Trace = [&left, &right]
+            .map(|it| self.contents(it))
+            .into_iter()
+            .collect();
         let is_offset = ["+", "-"].contains(&name.as_str());
         let has_constant = left.trace.0.is_empty() || right.trace.0.is_empty();
         let (place, is_exact) = (format!("the operator {name}"), after == NUMERIC);

@@ -19,7 +19,10 @@ pub enum Kind<'m> {
         number: i16,
     },
     /// The variable at this place, from 0. With a `field`, from 1, it is that field of a record.
-    Variable { place: usize, field: i16 },
+    Variable {
+        place: usize,
+        field: i16,
+    },
     /// In the test of `x IN (SELECT ...)`, a column of the query, from 0.
     Tested(usize),
     Cast,
@@ -41,10 +44,16 @@ pub enum Kind<'m> {
     /// Two rows are compared, field by field.
     Comparisons(Vec<(Tree<'m>, Tree<'m>)>),
     /// `container` is the array or document, and then any value that is put in it.
-    Subscript { container: Vec<Tree<'m>>, indexes: Vec<Tree<'m>> },
+    Subscript {
+        container: Vec<Tree<'m>>,
+        indexes: Vec<Tree<'m>>,
+    },
     Field(Tree<'m>, i16),
     /// The values of a row's fields, by number. It takes the others from `base`.
-    Row { fields: Vec<(i16, Tree<'m>)>, base: Option<Tree<'m>> },
+    Row {
+        fields: Vec<(i16, Tree<'m>)>,
+        base: Option<Tree<'m>>,
+    },
     Subquery {
         query: Tree<'m>,
         test: Option<Tree<'m>>,
@@ -123,7 +132,10 @@ pub fn kind(node: Tree) -> Kind {
                 let parameter = part!(node, Param);
                 let place = (parameter.paramid as usize).wrapping_sub(1);
                 match parameter.paramkind {
-                    ParamKind::PARAM_EXTERN => Kind::Variable { place: place % (1 << FIELD_SHIFT), field: (place >> FIELD_SHIFT) as i16 },
+                    ParamKind::PARAM_EXTERN => Kind::Variable {
+                        place: place % (1 << FIELD_SHIFT),
+                        field: (place >> FIELD_SHIFT) as i16,
+                    },
                     ParamKind::PARAM_SUBLINK => Kind::Tested(place),
                     _ => Kind::Other,
                 }
@@ -163,7 +175,10 @@ pub fn kind(node: Tree) -> Kind {
             NodeTag::T_ScalarArrayOpExpr => {
                 operation(part!(node, ScalarArrayOpExpr).opno, node, true)
             }
-            NodeTag::T_CoalesceExpr | NodeTag::T_MinMaxExpr | NodeTag::T_ArrayExpr | NodeTag::T_CollateExpr => Kind::Choice(node.children()),
+            NodeTag::T_CoalesceExpr
+            | NodeTag::T_MinMaxExpr
+            | NodeTag::T_ArrayExpr
+            | NodeTag::T_CollateExpr => Kind::Choice(node.children()),
             NodeTag::T_NullIfExpr => Kind::Choice(node.children()[..1].to_vec()),
             NodeTag::T_CaseExpr => {
                 let it = part!(node, CaseExpr);
@@ -175,7 +190,9 @@ pub fn kind(node: Tree) -> Kind {
             }
             NodeTag::T_SubscriptingRef => {
                 let it = part!(node, SubscriptingRef);
-                let container = [it.refexpr, it.refassgnexpr].map(|it| Tree::all(it)).concat();
+                let container = [it.refexpr, it.refassgnexpr]
+                    .map(|it| Tree::all(it))
+                    .concat();
                 let indexes = [it.refupperindexpr, it.reflowerindexpr].map(|it| Tree::all(it));
                 Kind::Subscript {
                     container: container.into_iter().map(Tree::as_written).collect(),
@@ -192,13 +209,19 @@ pub fn kind(node: Tree) -> Kind {
                     relation.is_none_or(|relation| types::has_column(relation, *number))
                 };
                 let fields = (1..).zip(node.children());
-                Kind::Row { fields: fields.filter(|(number, _)| is_there(number)).collect(), base: None }
+                Kind::Row {
+                    fields: fields.filter(|(number, _)| is_there(number)).collect(),
+                    base: None,
+                }
             }
             NodeTag::T_FieldStore => {
                 let it = part!(node, FieldStore);
                 let numbers = (0..).map(|place| pg_sys::list_nth_int(it.fieldnums, place) as i16);
                 let fields = Tree::all(it.newvals).into_iter().zip(numbers);
-                Kind::Row { fields: fields.map(|(value, number)| (number, value)).collect(), base: Tree::all(it.arg).pop() }
+                Kind::Row {
+                    fields: fields.map(|(value, number)| (number, value)).collect(),
+                    base: Tree::all(it.arg).pop(),
+                }
             }
             NodeTag::T_SubLink => {
                 let it = part!(node, SubLink);

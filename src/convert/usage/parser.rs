@@ -25,8 +25,7 @@ pub fn with_parsed<T>(
     // SAFETY: the text, the names and the nodes are in the current memory context, which no
     // subtransaction that `read` begins and ends can free. The hooks are only called during
     // `transformTopLevelStmt`, while `variables` is alive.
-    let queries: Vec<Tree> =
-    unsafe {
+    let queries: Vec<Tree> = unsafe {
         let sql = pg_sys::pstrdup(text::encode(sql).as_ptr());
         let tables = pg_sys::create_queryEnv();
         for (name, relation) in transitions {

@@ -262,7 +262,8 @@ impl<'a> Splitter<'a> {
     }
 
     fn pass_to_cursor(&mut self, cursor: &Token, arguments: Tokens) {
-        if let (Some((_, names)), [open, values @ .., _]) = (self.cursors.get(&cursor.name()), arguments)
+        if let (Some((_, names)), [open, values @ .., _]) =
+            (self.cursors.get(&cursor.name()), arguments)
             && open.is("(")
         {
             self.select(values, Destination::Into(names.clone()));
@@ -273,7 +274,11 @@ impl<'a> Splitter<'a> {
         let query = match self.cursors.get(&cursor.name()) {
             Some((query, _)) => query.clone(),
             // Another function opened it.
-            None => Sql::Dynamic { command: None, expression: "SELECT".into(), using: "SELECT".into() },
+            None => Sql::Dynamic {
+                command: None,
+                expression: "SELECT".into(),
+                using: "SELECT".into(),
+            },
         };
         self.pieces.push(Piece::Run(query, destination));
     }

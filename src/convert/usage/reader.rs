@@ -151,7 +151,10 @@ impl<'a, 's> Reader<'a, 's> {
             self.visit(call);
             for (number, output) in (1..).zip(outputs) {
                 let target = self.value(output.as_written());
-                self.assign(&target, &Value::at(Spot::Output(procedure, number), output.type_id()));
+                self.assign(
+                    &target,
+                    &Value::at(Spot::Output(procedure, number), output.type_id()),
+                );
             }
         }
         self.visit_children(node, &query.lists);
@@ -360,7 +363,9 @@ impl<'a, 's> Reader<'a, 's> {
                 is_variadic,
                 filter,
             } => {
-                if let Some(filter) = filter { self.visit(filter); }
+                if let Some(filter) = filter {
+                    self.visit(filter);
+                }
                 self.call(function, &arguments, is_variadic, type_id)
             }
             Kind::Operation {
@@ -405,7 +410,9 @@ impl<'a, 's> Reader<'a, 's> {
             } => {
                 let columns = self.query(query, None);
                 let outer = std::mem::replace(&mut self.stack.tested, columns);
-                if let Some(test) = test { self.visit(test); }
+                if let Some(test) = test {
+                    self.visit(test);
+                }
                 let columns = std::mem::replace(&mut self.stack.tested, outer);
                 if gives_values {
                     self.merge(type_id, &columns[..1])

@@ -20,7 +20,9 @@ pub fn check_definitions(
 ) -> Vec<(String, String)> {
     let (mut schema, mut complaints) = (Schema::new(holders, &[]), Vec::new());
     for definition in definitions {
-        let breaks = read_definition(definition, &mut schema).unwrap_or_default().breaks;
+        let breaks = read_definition(definition, &mut schema)
+            .unwrap_or_default()
+            .breaks;
         complaints.extend(breaks.into_iter().map(|it| (definition.object.clone(), it)));
     }
     complaints
@@ -28,7 +30,10 @@ pub fn check_definitions(
 
 /// Follows the keys through the subject's definitions and routines.
 pub fn analyze(subject: &Subject) -> Usage {
-    let (mut schema, mut usage) = (Schema::new(subject.holders, subject.routines), Usage::default());
+    let (mut schema, mut usage) = (
+        Schema::new(subject.holders, subject.routines),
+        Usage::default(),
+    );
     for definition in &subject.definitions {
         if read_definition(definition, &mut schema).is_none() {
             usage.unread.push(definition.object.clone());

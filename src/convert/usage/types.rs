@@ -110,7 +110,13 @@ pub fn of_column(relation: u32, number: i16) -> (u32, i32) {
     let (mut type_id, mut modifier, mut collation) = (Oid::INVALID, -1, Oid::INVALID);
     // SAFETY: see the top.
     unsafe {
-        pg_sys::get_atttypetypmodcoll(relation.into(), number, &mut type_id, &mut modifier, &mut collation)
+        pg_sys::get_atttypetypmodcoll(
+            relation.into(),
+            number,
+            &mut type_id,
+            &mut modifier,
+            &mut collation,
+        )
     };
     (type_id.to_u32(), modifier)
 }
@@ -123,7 +129,8 @@ pub fn has_column(relation: u32, number: i16) -> bool {
 
 pub fn column_numbers(relation: u32) -> Vec<i16> {
     // SAFETY: see the top. A dropped column keeps a name.
-    let is_used = |number: &i16| !unsafe { pg_sys::get_attname(relation.into(), *number, true) }.is_null();
+    let is_used =
+        |number: &i16| !unsafe { pg_sys::get_attname(relation.into(), *number, true) }.is_null();
     let numbers = (1..).take_while(is_used);
     numbers.filter(|it| has_column(relation, *it)).collect()
 }

@@ -44,7 +44,9 @@ row! {
 /// The keys, those nearest to their end first, and then the narrow references. It keeps no lock.
 pub fn audit(server: &dyn Server) -> Result<Vec<Standing>> {
     let call = Call::new(server, Purpose::Audit, Targets::All)?;
-    server.with_settings(CATALOG_SETTINGS, || server.rehearse(|| measure(server, call)))
+    server.with_settings(CATALOG_SETTINGS, || {
+        server.rehearse(|| measure(server, call))
+    })
 }
 
 fn measure(server: &dyn Server, mut call: Call) -> Result<Vec<Standing>> {
@@ -60,13 +62,19 @@ fn measure(server: &dyn Server, mut call: Call) -> Result<Vec<Standing>> {
     let by_place: HashMap<_, _> = keys.iter().map(|key| (key.place(), key)).collect();
     let columns = Columns::find(server, &keys)?;
     let holdings = columns.holdings(&keys, |_| true);
-    let measures: Vec<Measure> =
-        server.rows(include_str!("audit.sql"), &holdings.each_ref().map(String::as_str))?;
+    let measures: Vec<Measure> = server.rows(
+        include_str!("audit.sql"),
+        &holdings.each_ref().map(String::as_str),
+    )?;
     let key_of = |measure: &Measure| by_place[&(measure.table, measure.number)];
     let unmeasured = measures.iter().filter(|it| it.used.is_none()).map(key_of);
     let unmeasured: Vec<&Key> = unmeasured.filter(|key| !key.is_snowflake).collect();
     let values = survey::greatest(server, &call, &unmeasured)?.into_iter();
-    let greatest: HashMap<_, _> = unmeasured.iter().map(|key| key.place()).zip(values).collect();
+    let greatest: HashMap<_, _> = unmeasured
+        .iter()
+        .map(|key| key.place())
+        .zip(values)
+        .collect();
     let mut gaps = missing_partitions(server, &call, &keys, &columns)?;
 
     let mut standings = Vec::new();
@@ -133,15 +141,28 @@ fn missing_partitions(
     columns: &Columns,
 ) -> Result<HashMap<String, Vec<String>>> {
     let mut lines: HashMap<String, Vec<String>> = HashMap::new();
-    let Some(edition) = call.edition.as_ref().filter(|_| keys.iter().any(|key| key.is_snowflake)) else {
+    let Some(edition) = call
+        .edition
+        .as_ref()
+        .filter(|_| keys.iter().any(|key| key.is_snowflake))
+    else {
         return Ok(lines);
     };
     let [tables, places, relations, numbers] = columns.holdings(keys, |key| key.is_snowflake);
     let roots = columns.all.iter().filter(|it| !it.is_inherited);
-    let roots: HashMap<String, &Key> =
-        roots.map(|it| (format!("{}{}", it.relation, it.name.trim_matches('"')), &keys[it.keys[0]])).collect();
+    let roots: HashMap<String, &Key> = roots
+        .map(|it| {
+            (
+                format!("{}{}", it.relation, it.name.trim_matches('"')),
+                &keys[it.keys[0]],
+            )
+        })
+        .collect();
     for (days, when) in [(0, "today's"), (7, "next week's")] {
-        let sql = format!("SELECT {}.snowflake_min_id(clock_timestamp() + '{days} days')", edition.schema);
+        let sql = format!(
+            "SELECT {}.snowflake_min_id(clock_timestamp() + '{days} days')",
+            edition.schema
+        );
         let id: String = server.value(&sql, &[])?;
         let ways: Vec<(String, bool, String, String)> = server.rows(
             include_str!("../survey/partitions.sql"),
@@ -188,7 +209,9 @@ fn narrow_references(
             narrowest: object.into(),
             used: None,
             rewrite_bytes,
-            problem: Some(format!("Snowflake IDs do not fit {object}, which may have to hold them. {why} {cure}")),
+            problem: Some(format!(
+                "Snowflake IDs do not fit {object}, which may have to hold them. {why} {cure}"
+            )),
         }
     };
     Ok(suspects.into_iter().zip(sizes).map(standing).collect())
@@ -203,6 +226,8 @@ fn cure(call: &Call, table: &str, column: &str) -> String {
             literal(table),
             literal(column)
         ),
-        None => format!("To cure it, run snowid convert with --widen-only and --widen for {table}.{column}."),
+        None => format!(
+            "To cure it, run snowid convert with --widen-only and --widen for {table}.{column}."
+        ),
     }
 }

@@ -50,12 +50,18 @@ pub fn review(
     findings: &mut Findings,
 ) -> Result<Code> {
     remark(server, scope, findings)?;
-    let (leads, routines) = (Leads::find(server, scope)?, Routine::all(server, &call.home())?);
+    let (leads, routines) = (
+        Leads::find(server, scope)?,
+        Routine::all(server, &call.home())?,
+    );
     let suspects = (0..routines.len()).filter(|place| leads.lead_to(&routines[*place]));
     let suspects: Vec<usize> = suspects.collect();
     let ([relations, numbers], [tables, places]) =
         (scope.columns.arrays(), Key::arrays(scope.keys.iter()));
-    let (views, ids) = (array(&leads.views), array(suspects.iter().map(|it| routines[*it].id)));
+    let (views, ids) = (
+        array(&leads.views),
+        array(suspects.iter().map(|it| routines[*it].id)),
+    );
     let parameters: [&str; 6] = [&relations, &numbers, &views, &ids, &tables, &places];
     let mut users: Vec<Address> = server.column(include_str!("users.sql"), &parameters)?;
     let rebuilt = &scope.dependents.definitions;
@@ -75,7 +81,8 @@ pub fn review(
 
     report_hazards(&usage.hazards, &scope.keys, findings);
     for object in &usage.unread {
-        let words = "It computes with a key in a way that was not followed. Check that it takes 19 digits.";
+        let words =
+            "It computes with a key in a way that was not followed. Check that it takes 19 digits.";
         findings.add(Verdict::Guess, object, words);
     }
     let mut refreshes = Vec::new();
@@ -100,11 +107,16 @@ fn remark(server: &dyn Server, scope: &Scope, findings: &mut Findings) -> Result
     for holder in scope.sequences.retiring().flat_map(|it| &it.holders) {
         findings.add(Verdict::Commit, holder, USES_SEQUENCE);
     }
-    let ([relations, numbers], left) = (scope.columns.narrow_arrays(), array(scope.sequences.left()));
+    let ([relations, numbers], left) =
+        (scope.columns.narrow_arrays(), array(scope.sequences.left()));
     let rows: Vec<(bool, String, String)> =
         server.rows(include_str!("remarks.sql"), &[&relations, &numbers, &left])?;
     for (is_at_commit, object, words) in rows {
-        let verdict = if is_at_commit { Verdict::Commit } else { Verdict::LargeId };
+        let verdict = if is_at_commit {
+            Verdict::Commit
+        } else {
+            Verdict::LargeId
+        };
         findings.add(verdict, &object, words);
     }
     Ok(())
@@ -161,7 +173,10 @@ impl Leads {
                 usage.readings.insert(place, reading);
             }
         }
-        let computing = subject.definitions.iter().filter(|it| self.computes(it, subject.holders));
+        let computing = subject
+            .definitions
+            .iter()
+            .filter(|it| self.computes(it, subject.holders));
         usage.unread = computing.map(|it| it.object.clone()).collect();
         usage
     }
@@ -170,7 +185,9 @@ impl Leads {
     /// are told apart only by their numbers and types.
     fn computes(&self, definition: &Definition, holders: &HashMap<Place, usize>) -> bool {
         let tree = NodeTree::parse(&definition.tree);
-        let named = tree.nodes().filter_map(|it| it.value("relid")?.parse().ok());
+        let named = tree
+            .nodes()
+            .filter_map(|it| it.value("relid")?.parse().ok());
         let own = (!definition.is_view).then_some(definition.relation);
         let relations: HashSet<u32> = named.chain(own).collect();
         let is_other_view = |id: &u32| *id != definition.relation && self.views.contains(id);
@@ -195,7 +212,9 @@ impl Leads {
         let mut problems = Vec::new();
         if !reading.breaks.is_empty() {
             let complaints = reading.breaks.join("; ");
-            problems.push(format!("It fails on old IDs too: {complaints}. Change that to bigint."));
+            problems.push(format!(
+                "It fails on old IDs too: {complaints}. Change that to bigint."
+            ));
         }
         let asks_for_sequence = |call: &[Token]| {
             let table = call[2].string().unwrap_or_default();
@@ -204,7 +223,9 @@ impl Leads {
         };
         if reading.relations.iter().any(|id| self.retired.contains(id))
             || routine.words.contains("pg_get_serial_sequence")
-                && tokens::split(&routine.body).windows(3).any(asks_for_sequence)
+                && tokens::split(&routine.body)
+                    .windows(3)
+                    .any(asks_for_sequence)
         {
             problems.push(USES_SEQUENCE.into());
         }
@@ -227,7 +248,11 @@ impl Leads {
             .or_else(|| unread.iter().find(|word| self.columns.contains(*word)))
             .or_else(|| unread.iter().find(is_row));
         if let Some(name) = named {
-            let verdict = if self.widens { Verdict::Unread } else { Verdict::Guess };
+            let verdict = if self.widens {
+                Verdict::Unread
+            } else {
+                Verdict::Guess
+            };
             let words = format!(
                 "It names {name} in code that was not analyzed. Check that it takes a bigint key of 19 digits."
             );
@@ -237,7 +262,8 @@ impl Leads {
         let asks = words.contains("lastval") || unread.contains("pg_get_serial_sequence");
         // A constant that was parsed has shown which sequence it means.
         let is_named = !words.is_disjoint(&self.sequences)
-            && (reading.relations.is_empty() || unread.iter().any(|it| self.sequences.contains(it)));
+            && (reading.relations.is_empty()
+                || unread.iter().any(|it| self.sequences.contains(it)));
         if is_named || asks && !words.is_disjoint(&self.key_tables) {
             let words = "It seems to use the old sequence. Use INSERT ... RETURNING or snowflake_currval().";
             findings.add(Verdict::Unread, &routine.description, words);
@@ -259,7 +285,9 @@ fn report_hazards(hazards: &[Hazard], keys: &[Key], findings: &mut Findings) {
         let (verdict, words) = match is_certain {
             true => (
                 Verdict::LargeId,
-                format!("A key of 19 digits does not fit {places}. Use bigint, or text with no limit."),
+                format!(
+                    "A key of 19 digits does not fit {places}. Use bigint, or text with no limit."
+                ),
             ),
             false => (
                 Verdict::Guess,

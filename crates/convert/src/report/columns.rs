@@ -66,7 +66,14 @@ impl Catalog {
 }
 
 /// The rows of a query that gives two columns' tables and numbers.
-pub fn place_pairs(server: &dyn Server, sql: &str, parameters: &[&str]) -> Result<Vec<(Place, Place)>> {
+pub fn place_pairs(
+    server: &dyn Server,
+    sql: &str,
+    parameters: &[&str],
+) -> Result<Vec<(Place, Place)>> {
     let rows: Vec<(u32, i16, u32, i16)> = server.rows(sql, parameters)?;
-    Ok(rows.into_iter().map(|it| ((it.0, it.1), (it.2, it.3))).collect())
+    Ok(rows
+        .into_iter()
+        .map(|it| ((it.0, it.1), (it.2, it.3)))
+        .collect())
 }

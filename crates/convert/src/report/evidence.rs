@@ -8,11 +8,21 @@ use crate::survey::{Key, Place};
 /// The last words of references' names.
 const ENDINGS: [&str; 5] = ["id", "ids", "fk", "ref", "refs"];
 /// The names that references have for their role alone.
-const ROLES: &str = "actor approver assignee author creator editor owner parent recipient reviewer sender";
+const ROLES: &str =
+    "actor approver assignee author creator editor owner parent recipient reviewer sender";
 /// The words that end in "id" and are no IDs.
-const ORDINARY: &str = "android avoid centroid fluid hybrid invalid liquid prepaid rapid solid unpaid valid";
+const ORDINARY: &str =
+    "android avoid centroid fluid hybrid invalid liquid prepaid rapid solid unpaid valid";
 /// The last words of the columns that say which table an ID beside them is from.
-const KINDS: [&str; 7] = ["type", "model", "kind", "class", "table", "typeid", "contenttypeid"];
+const KINDS: [&str; 7] = [
+    "type",
+    "model",
+    "kind",
+    "class",
+    "table",
+    "typeid",
+    "contenttypeid",
+];
 
 /// What a column seems to hold.
 pub enum Clue {
@@ -69,11 +79,15 @@ impl<'a> Evidence<'a> {
             }
         }
         for (from, to) in &catalog.references {
-            let (Some(column), Some(key)) = (catalog.columns.get(from), catalog.columns.get(to)) else {
+            let (Some(column), Some(key)) = (catalog.columns.get(from), catalog.columns.get(to))
+            else {
                 continue;
             };
             // `orders.status_id` refers to `order_statuses`, which says nothing of another `status_id`.
-            let (name, tables) = (words(&column.name).concat(), forms(&words(&key.table_name).concat()));
+            let (name, tables) = (
+                words(&column.name).concat(),
+                forms(&words(&key.table_name).concat()),
+            );
             let is_relative = (forms(&words(&column.table_name).concat()).iter())
                 .any(|own| tables.contains(&format!("{own}{}", name.trim_end_matches("id"))));
             if !is_relative && name != "id" {
@@ -99,11 +113,17 @@ impl<'a> Evidence<'a> {
         let stems = [Some(stem), is_generic.then(|| &stem[..stem.len() - 1])];
         let says_kind = |other: &Column| {
             let name = words(&other.name).concat();
-            let mut rests = stems.iter().flatten().filter_map(|it| name.strip_prefix(&it.concat()));
+            let mut rests = stems
+                .iter()
+                .flatten()
+                .filter_map(|it| name.strip_prefix(&it.concat()));
             rests.any(|rest| KINDS.contains(&rest))
         };
         let is_id = ["id", "ids", "pk"].contains(&last.as_str()) && !stem.is_empty();
-        let mut others = self.catalog.of_table(column.relation).filter(|it| it.number != column.number);
+        let mut others = self
+            .catalog
+            .of_table(column.relation)
+            .filter(|it| it.number != column.number);
         (is_id && !column.is_key && others.any(says_kind)).then_some(Clue::AnyKey(
             "It seems to hold the keys of several tables, since a column beside it says which.",
         ))
@@ -112,15 +132,26 @@ impl<'a> Evidence<'a> {
     /// An archive or a history has all the columns of the table that it was made `LIKE`.
     fn copied(&self, column: &Column) -> Option<Clue> {
         let holders = self.holding.get(column.name.as_str())?;
-        let own: BTreeSet<&str> = self.catalog.of_table(column.relation).map(|it| &*it.name).collect();
+        let own: BTreeSet<&str> = self
+            .catalog
+            .of_table(column.relation)
+            .map(|it| &*it.name)
+            .collect();
         holders.iter().find_map(|place| {
             let (holder, others) = (&self.catalog.columns[place], self.catalog.of_table(place.0));
-            if !others.clone().all(|other| own.contains(other.name.as_str())) {
+            if !others
+                .clone()
+                .all(|other| own.contains(other.name.as_str()))
+            {
                 return None;
             }
             let (count, name) = (others.count(), holder.table_name.trim_end_matches('s'));
-            let is_copy = count >= 2 && column.table_name.contains(name) || count >= 3 && count * 2 >= own.len();
-            let why = format!("Its table has all the columns of {}, where it holds", holder.table);
+            let is_copy = count >= 2 && column.table_name.contains(name)
+                || count >= 3 && count * 2 >= own.len();
+            let why = format!(
+                "Its table has all the columns of {}, where it holds",
+                holder.table
+            );
             is_copy.then(|| Clue::Key(self.holders[place], why))
         })
     }
@@ -143,21 +174,28 @@ impl<'a> Evidence<'a> {
         let (whole, prefix) = (words.concat(), format!("{}_", words.first()?));
         let has_prefix = |other: &Column| other.name.to_lowercase().starts_with(&prefix);
         let stems: Vec<String> = match words {
-            [stem @ .., last] if ENDINGS.contains(&last.as_str()) => {
-                (0..stem.len()).map(|first| stem[first..].concat()).collect()
-            }
+            [stem @ .., last] if ENDINGS.contains(&last.as_str()) => (0..stem.len())
+                .map(|first| stem[first..].concat())
+                .collect(),
             [first, stem @ ..] if ENDINGS.contains(&first.as_str()) => vec![stem.concat()],
             // A plural is a count.
             _ if whole.ends_with('s') => return None,
             // `rev_page`, in a table whose columns all start alike.
-            [_, stem @ ..] if self.catalog.of_table(column.relation).all(has_prefix) => vec![stem.concat()],
+            [_, stem @ ..] if self.catalog.of_table(column.relation).all(has_prefix) => {
+                vec![stem.concat()]
+            }
             _ => vec![whole.strip_suffix("id").unwrap_or(&whole).into()],
         };
         let why = || "Its name suggests that it holds".into();
-        let held = |keys: &BTreeSet<Place>| keys.iter().find_map(|it| self.holders.get(it).copied());
+        let held =
+            |keys: &BTreeSet<Place>| keys.iter().find_map(|it| self.holders.get(it).copied());
         if let Some(keys) = stems.iter().find_map(|stem| self.by_name.get(stem)) {
             let is_own = keys.iter().any(|key| key.0 == column.relation) && words.len() == 1;
-            return Some(held(keys).filter(|_| !is_own).map_or(Clue::OtherKey, |key| Clue::Key(key, why())));
+            return Some(
+                held(keys)
+                    .filter(|_| !is_own)
+                    .map_or(Clue::OtherKey, |key| Clue::Key(key, why())),
+            );
         }
         let is_id = whole.len() > 4 && whole.ends_with("id");
         let by_ending = stems.first().and_then(|stem| self.by_ending.get(stem));
@@ -174,9 +212,17 @@ fn named_for_role(words: &[String]) -> Option<Clue> {
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let is_reference = match words {
         [.., verb, last] if last == "by" => !is_in("group order sort", verb),
-        [first, .., last] if [first, last].iter().any(|it| ENDINGS.contains(&it.as_str())) => true,
+        [first, .., last]
+            if [first, last]
+                .iter()
+                .any(|it| ENDINGS.contains(&it.as_str())) =>
+        {
+            true
+        }
         [.., last] => {
-            let last = last.strip_suffix("ids").map_or(last.clone(), |stem| format!("{stem}id"));
+            let last = last
+                .strip_suffix("ids")
+                .map_or(last.clone(), |stem| format!("{stem}id"));
             is_in(ROLES, &last) || last.len() > 4 && last.ends_with("id") && !is_in(ORDINARY, &last)
         }
         [] => false,
@@ -196,12 +242,21 @@ fn words(name: &str) -> Vec<String> {
         follows_lower = c.is_lowercase();
     }
     let words = spaced.split(|c: char| !c.is_alphanumeric());
-    words.filter(|word| !word.is_empty()).map(String::from).collect()
+    words
+        .filter(|word| !word.is_empty())
+        .map(String::from)
+        .collect()
 }
 
 /// A table's name, and what it may be the plural of.
 fn forms(name: &str) -> Vec<String> {
-    let endings = [("", ""), ("s", ""), ("es", ""), ("ies", "y"), ("people", "person")];
+    let endings = [
+        ("", ""),
+        ("s", ""),
+        ("es", ""),
+        ("ies", "y"),
+        ("people", "person"),
+    ];
     let form = |(plural, singular)| Some(format!("{}{singular}", name.strip_suffix(plural)?));
     endings.into_iter().filter_map(form).collect()
 }

@@ -50,7 +50,10 @@ pub struct Findings(BTreeMap<String, Vec<(Verdict, String)>>);
 
 impl Findings {
     pub fn add(&mut self, verdict: Verdict, object: &str, words: impl Into<String>) {
-        let (known, new) = (self.0.entry(object.into()).or_default(), (verdict, words.into()));
+        let (known, new) = (
+            self.0.entry(object.into()).or_default(),
+            (verdict, words.into()),
+        );
         if !known.contains(&new) {
             known.insert(known.partition_point(|it| it.0 <= verdict), new);
         }

@@ -27,9 +27,15 @@ pub struct Report {
 /// Refuses while a finding is open, unless the call is a dry run. The columns that `widen` names are
 /// added to `call`, and the scope that it returns has them. It keeps no lock.
 pub fn review(server: &dyn Server, call: &mut Call, mut scope: Scope) -> Result<(Scope, Report)> {
-    let (accept, widen) = (Names::new("accept", &call.accept), Names::new("widen", &call.widen));
+    let (accept, widen) = (
+        Names::new("accept", &call.accept),
+        Names::new("widen", &call.widen),
+    );
     let catalog = Catalog::read(server)?;
-    let numbers = catalog.columns.values().filter(|it| it.description.is_some());
+    let numbers = catalog
+        .columns
+        .values()
+        .filter(|it| it.description.is_some());
     let numbers: Vec<&Column> = numbers.collect();
     let objects: Vec<&str> = numbers.iter().map(|column| column.object()).collect();
     let named = widen.resolve(&objects, "column of numbers")?.into_iter();
@@ -39,10 +45,15 @@ pub fn review(server: &dyn Server, call: &mut Call, mut scope: Scope) -> Result<
     }
 
     // A column that is widened holds keys from then on, so it can lead to more.
-    let mut further: Vec<Place> = named.iter().filter(|it| it.is_narrow).map(|it| it.place()).collect();
+    let mut further: Vec<Place> = named
+        .iter()
+        .filter(|it| it.is_narrow)
+        .map(|it| it.place())
+        .collect();
     let (mut findings, code) = loop {
         scope = take_in(server, call, scope, &further)?;
-        let (findings, code, suspects) = server.rehearse(|| gather(server, call, &scope, &catalog))?;
+        let (findings, code, suspects) =
+            server.rehearse(|| gather(server, call, &scope, &catalog))?;
         let objects: Vec<&str> = findings.iter().map(|it| it.object.as_str()).collect();
         let accepted = accept.candidates(&objects).concat().into_iter();
         let accepted: HashSet<&str> = accepted.map(|place| objects[place]).collect();
@@ -86,7 +97,8 @@ fn take_in(server: &dyn Server, call: &mut Call, scope: Scope, further: &[Place]
     if further.iter().all(|place| held.contains(place)) {
         return Ok(scope);
     }
-    call.also_widen.extend(further.iter().filter(|it| !held.contains(it)));
+    call.also_widen
+        .extend(further.iter().filter(|it| !held.contains(it)));
     Scope::survey(server, call).map_err(|error| match error.into_report() {
         Err(failure) => Error::Failed(failure),
         Ok(mut refusal) => {
@@ -105,7 +117,10 @@ fn gather(
     let mut findings: Findings = scope.findings.clone();
     clients::report(server, scope, &mut findings)?;
     let mut code = code::review(server, call, scope, &mut findings)?;
-    let (holders, used) = (scope.columns.holders().collect(), std::mem::take(&mut code.columns));
+    let (holders, used) = (
+        scope.columns.holders().collect(),
+        std::mem::take(&mut code.columns),
+    );
     let suspects = suspects::find(server, call, catalog, (&scope.keys, &holders), used)?;
     for (place, (verdict, why)) in &suspects {
         let column = &catalog.columns[place];

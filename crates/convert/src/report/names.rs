@@ -37,10 +37,13 @@ impl Name {
     fn parse(text: &str) -> Self {
         let text = text.replace('\'', "");
         let all = tokens::split(&text);
-        let (name, arguments) = all.split_at(all.iter().position(|it| it.is("(")).unwrap_or(all.len()));
+        let (name, arguments) =
+            all.split_at(all.iter().position(|it| it.is("(")).unwrap_or(all.len()));
         let (kind, own) = split_kind(name);
         let (own, parent) = match own.iter().skip(1).rposition(|it| it.is("of on")) {
-            Some(place) if place + 2 < own.len() => (&own[..=place], split_kind(&own[place + 2..]).1),
+            Some(place) if place + 2 < own.len() => {
+                (&own[..=place], split_kind(&own[place + 2..]).1)
+            }
             _ => (own, &[][..]),
         };
         let parts = [parent, own].into_iter().filter(|it| !it.is_empty());
@@ -50,14 +53,18 @@ impl Name {
         };
         Self {
             kind: spell(kind).replace("procedure", "function"),
-            path: parts.flat_map(|it| it.split(|token| token.is("."))).map(spell).collect(),
+            path: parts
+                .flat_map(|it| it.split(|token| token.is(".")))
+                .map(spell)
+                .collect(),
             arguments: (!arguments.is_empty()).then(|| arguments.iter().map(type_name).collect()),
         }
     }
 
     /// Whether it is `full`, or that with its kind, the start of its path or its types left out.
     fn fits(&self, full: &Self) -> bool {
-        full.kind.ends_with(&self.kind) && (self.kind != "column" || full.kind == "column")
+        full.kind.ends_with(&self.kind)
+            && (self.kind != "column" || full.kind == "column")
             && full.path.ends_with(&self.path)
             && (self.arguments.is_none() || self.arguments == full.arguments)
     }
@@ -97,7 +104,11 @@ impl Names {
         }
         let has_all = typed.iter().any(|name| name == "*");
         typed.retain(|name| name != "*");
-        Self { argument, has_all, typed }
+        Self {
+            argument,
+            has_all,
+            typed,
+        }
     }
 
     /// For each name, the places in `objects` of the descriptions that it fits. An exact one wins.

@@ -29,7 +29,9 @@ pub fn call(
     };
     let (mut arguments, key) = (Vec::new(), &scope.keys[0]);
     match &call.targets {
-        Targets::Columns(columns) => arguments.extend([literal(&key.table), literal(&columns[0].1)]),
+        Targets::Columns(columns) => {
+            arguments.extend([literal(&key.table), literal(&columns[0].1)])
+        }
         Targets::Tables(tables) => {
             let sql = "SELECT $1::oid[]::regclass[]";
             arguments.push(literal(&server.value::<String>(sql, &[&array(tables)])?));
@@ -59,5 +61,7 @@ pub fn call(
         false => "After ALTER EXTENSION snowid UPDATE, this call would pass",
     };
     let (schema, arguments) = (&edition.schema, arguments.join(", "));
-    Ok(format!("{start}: SELECT * FROM {schema}.{function}({arguments})"))
+    Ok(format!(
+        "{start}: SELECT * FROM {schema}.{function}({arguments})"
+    ))
 }

@@ -31,7 +31,9 @@ pub fn matches(
     let indexed = keys.iter().enumerate().filter(|(_, key)| key.is_indexed);
     let questions = indexed.filter_map(|(place, key)| {
         let (owner, Key { table, column, .. }) = (key.owner?, key);
-        let sql = format!("SELECT min({column}), max({column}) FROM {table} HAVING min({column}) IS NOT NULL");
+        let sql = format!(
+            "SELECT min({column}), max({column}) FROM {table} HAVING min({column}) IS NOT NULL"
+        );
         Some(((place, owner), Probe { owner, sql }))
     });
     let mut ranges: Vec<(_, (i64, i64))> = ask(server, call, questions)?;
@@ -49,7 +51,8 @@ pub fn matches(
             least <= *low && *high <= most && (least > 1000 || reach >= 0.9 && most > 100)
         };
         for &((key, owner), _) in ranges.iter().filter(|it| is_telling(it.1)).take(TRIES) {
-            let (Key { table, column, .. }, list, count) = (&keys[key], array(values), values.len());
+            let (Key { table, column, .. }, list, count) =
+                (&keys[key], array(values), values.len());
             let sql = format!(
                 "SELECT count(DISTINCT {column}) = {count} FROM {table} WHERE {column} = ANY ('{list}'::bigint[])"
             );
@@ -62,12 +65,18 @@ pub fn matches(
 }
 
 /// The values of the columns that have enough to tell by.
-fn take(server: &dyn Server, call: &Call, columns: &[&Column]) -> Result<BTreeMap<Place, BTreeSet<i64>>> {
+fn take(
+    server: &dyn Server,
+    call: &Call,
+    columns: &[&Column],
+) -> Result<BTreeMap<Place, BTreeSet<i64>>> {
     let owned = || columns.iter().filter(|column| column.owner.is_some());
     let [relations, numbers] = pairs(owned().map(|column| column.place()));
     let owners = array(owned().filter_map(|column| column.owner));
-    let tables: Vec<(u32, u32, Vec<i16>, String)> =
-        server.rows(include_str!("samples.sql"), &[&relations, &numbers, &owners])?;
+    let tables: Vec<(u32, u32, Vec<i16>, String)> = server.rows(
+        include_str!("samples.sql"),
+        &[&relations, &numbers, &owners],
+    )?;
     let questions = (tables.iter()).map(|(table, owner, numbers, sql)| {
         let (owner, sql) = (*owner, sql.clone());
         ((*table, numbers), Probe { owner, sql })
@@ -91,7 +100,10 @@ fn ask<T: Copy, R: FromRow>(
 ) -> Result<Vec<(T, R)>> {
     let (topics, probes): (Vec<T>, Vec<Probe>) = questions.unzip();
     let answers = server.probe(&call.search_path, &probes)?.into_iter();
-    let rows = |(topic, rows): (T, Vec<Row>)| rows.into_iter().map(move |row| (topic, R::from_row(row)));
-    let answered = topics.into_iter().zip(answers.map(Result::unwrap_or_default));
+    let rows =
+        |(topic, rows): (T, Vec<Row>)| rows.into_iter().map(move |row| (topic, R::from_row(row)));
+    let answered = topics
+        .into_iter()
+        .zip(answers.map(Result::unwrap_or_default));
     Ok(answered.flat_map(rows).collect())
 }

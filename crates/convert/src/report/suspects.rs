@@ -26,7 +26,9 @@ pub fn find(
 ) -> Result<Suspects> {
     if !used.is_empty() {
         let [relations, numbers] = pairs(used.keys().copied());
-        for (column, root) in place_pairs(server, include_str!("roots.sql"), &[&relations, &numbers])? {
+        for (column, root) in
+            place_pairs(server, include_str!("roots.sql"), &[&relations, &numbers])?
+        {
             used.insert(root, used[&column].clone());
         }
     }
@@ -34,7 +36,12 @@ pub fn find(
     let name = |key: usize| format!("{}.{}", keys[key].table, keys[key].column);
     let evidence = Evidence::gather(catalog, keys, holders);
     let (mut suspects, mut unknown) = (Suspects::new(), Vec::new());
-    for column in catalog.columns.values().filter(|_| !keys.is_empty()).filter(is_left) {
+    for column in catalog
+        .columns
+        .values()
+        .filter(|_| !keys.is_empty())
+        .filter(is_left)
+    {
         server.check_cancel()?;
         let why = match used.get(&column.place()) {
             Some((key, Some(writer))) => {
@@ -66,12 +73,19 @@ pub fn find(
 
     let left = |place: &Place| catalog.columns.get(place).filter(is_left);
     let mut referring: HashMap<Place, Vec<Place>> = HashMap::new();
-    for (from, to) in catalog.references.iter().filter(|(_, to)| left(to).is_some()) {
+    for (from, to) in catalog
+        .references
+        .iter()
+        .filter(|(_, to)| left(to).is_some())
+    {
         if holders.contains_key(from) {
             let why = "A column that holds the key refers to this one too.";
             suspects.insert(*to, (Verdict::LargeId, why.into()));
         }
-        referring.entry(*to).or_default().extend(left(from).map(Column::place));
+        referring
+            .entry(*to)
+            .or_default()
+            .extend(left(from).map(Column::place));
     }
     let mut waiting: Vec<Place> = suspects.keys().copied().collect();
     while let Some(place) = waiting.pop() {
