@@ -4,5 +4,5 @@ CREATE VIEW nouns AS SELECT id, word FROM terms WHERE kind = 'noun';
 CREATE RULE add_noun AS ON INSERT TO nouns DO INSTEAD
   INSERT INTO terms VALUES (coalesce(NEW.id, nextval('terms_id_seq')), 'noun', NEW.word);
 INSERT INTO nouns (word) VALUES ('kettle');
-SELECT object, note FROM snowflake_convert('terms', 'id') WHERE statement IS NULL;
+SELECT object, note FROM snowflake_convert('terms', 'id', accept => '{*}') WHERE statement IS NULL;
 INSERT INTO nouns (word) VALUES ('spoon');

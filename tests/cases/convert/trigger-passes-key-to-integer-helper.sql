@@ -7,5 +7,5 @@ CREATE FUNCTION crate_added() RETURNS trigger LANGUAGE plpgsql
   AS $$ BEGIN PERFORM bump('shelves', NEW.shelf); RETURN NULL; END $$;
 CREATE TRIGGER added AFTER INSERT ON crates FOR EACH ROW EXECUTE FUNCTION crate_added();
 INSERT INTO shelves DEFAULT VALUES;
-SELECT object, note FROM snowflake_convert('shelves', 'id', widen_only => true) WHERE statement IS NULL;
+SELECT object, note FROM snowflake_convert('shelves', 'id', widen_only => true, accept => '{*}') WHERE statement IS NULL;
 INSERT INTO crates VALUES (1);

@@ -6,5 +6,5 @@ CREATE FUNCTION is_free(integer) RETURNS boolean LANGUAGE sql
 CREATE FUNCTION free_bikes() RETURNS SETOF text LANGUAGE sql AS 'SELECT colour FROM bikes WHERE is_free(id)';
 INSERT INTO bikes (colour) VALUES ('red');
 SELECT * FROM free_bikes();
-SELECT object, note FROM snowflake_convert('bikes', 'id', widen_only => true) WHERE statement IS NULL;
+SELECT object, note FROM snowflake_convert('bikes', 'id', widen_only => true, accept => '{*}') WHERE statement IS NULL;
 SELECT * FROM free_bikes();

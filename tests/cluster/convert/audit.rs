@@ -76,3 +76,25 @@ fn an_exporter_needs_no_right_but_to_read_the_sequences_and_can_use_a_standby() 
         );
     }
 }
+
+#[test]
+fn a_table_with_no_partition_for_todays_ids_or_next_weeks_is_named() {
+    let (_server, mut db) = server_with(
+        "CREATE TABLE events (id bigint PRIMARY KEY DEFAULT snowflake_id()) PARTITION BY RANGE (id)",
+    );
+    let mut from = 0;
+    for (days, missing) in [(-2, "t|t"), (2, "f|t"), (9, "|")] {
+        let to: i64 = db.one(&format!("SELECT snowflake_min_id(now() + '{days} days')"));
+        db.run(&format!(
+            "CREATE TABLE events_{to} PARTITION OF events FOR VALUES FROM ({from}) TO ({to})"
+        ));
+        let sql = "SELECT problem ~ 'table public.events takes today''s', problem ~ 'next week''s'
+                   FROM snowflake_keys()";
+        assert_eq!(db.text(sql), missing);
+        let inserts = db
+            .batch_execute("INSERT INTO events DEFAULT VALUES")
+            .is_ok();
+        assert_eq!(inserts, days > 0);
+        from = to;
+    }
+}

@@ -128,7 +128,7 @@ fn a_reported_column_comes_with_its_cure_and_with_what_refers_to_it() {
             "column member_id of table public.badges",
         ]
     );
-    let cure = "To cure: SELECT * FROM public.snowflake_convert('public.badges', 'member_id', widen_only => true)";
+    let cure = "Name it in widen if it holds keys";
     assert_eq!(outcome.rows.matches(cure).count(), 2, "{}", outcome.rows);
     outcome.server.connect().run(
         "INSERT INTO members DEFAULT VALUES; INSERT INTO badges TABLE members;

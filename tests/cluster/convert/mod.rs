@@ -1,13 +1,16 @@
 //! Converting in one transaction. Most tests judge it by what `pg_dump` sees before and after.
 
+mod analysis;
 mod audit;
 mod cases;
 mod casts;
 mod concurrency;
 mod dependents;
 mod frameworks;
+mod gate;
 mod keys;
 mod many;
+mod references;
 mod refusals;
 mod report;
 mod shop;
@@ -60,16 +63,17 @@ fn without_widths(dump: &str) -> String {
         .replace("integer", "bigint")
 }
 
-/// A call with these arguments.
+/// A call with these arguments, which accepts every finding.
 fn call(arguments: &str) -> String {
-    format!("SELECT * FROM snowflake_convert({arguments})")
+    format!("SELECT * FROM snowflake_convert({arguments}, accept => '{{*}}')")
 }
 
 /// The statements that a call returns.
 #[track_caller]
 fn statements(db: &mut Db, arguments: &str) -> Vec<String> {
     db.column(&format!(
-        "SELECT statement FROM snowflake_convert({arguments}) WHERE statement IS NOT NULL ORDER BY step"
+        "SELECT statement FROM ({}) AS plan WHERE statement IS NOT NULL ORDER BY step",
+        call(arguments)
     ))
 }
 
@@ -77,7 +81,18 @@ fn statements(db: &mut Db, arguments: &str) -> Vec<String> {
 #[track_caller]
 fn reports(db: &mut Db, arguments: &str) -> String {
     db.text(&format!(
-        "SELECT object || ': ' || note FROM snowflake_convert({arguments}) WHERE statement IS NULL"
+        "SELECT object || ': ' || note FROM ({}) AS plan WHERE statement IS NULL",
+        call(arguments)
+    ))
+}
+
+/// The objects that a dry run of `snowflake_convert_all` has findings on, each with its verdict.
+#[track_caller]
+fn findings(db: &mut Db, arguments: &str) -> Vec<String> {
+    let comma = if arguments.is_empty() { "" } else { ", " };
+    db.column(&format!(
+        "SELECT object || ': ' || split_part(note, '.', 1) FROM snowflake_convert_all({arguments}{comma}dry_run => true)
+         WHERE note ~ '^(Breaks|A guess|Change them)' ORDER BY step"
     ))
 }
 

@@ -151,7 +151,7 @@ fn a_copy_of_the_table_and_sampled_values_are_evidence() {
     db.run(
         "INSERT INTO books (id) SELECT generate_series(5001, 5100);
          CREATE TABLE history (LIKE books);
-         CREATE TABLE jobs AS SELECT id AS subject, id - 5000 AS tries, -id AS book_id FROM books",
+         CREATE TABLE jobs AS SELECT id AS subject, id - 5000 AS tries FROM books",
     );
     let reports = reports(&mut db, "'books', 'id', dry_run => true");
     assert_mentions(

@@ -1,4 +1,5 @@
--- The columns of users' tables and composite types, as `Column` holds them. Partitions have their parents'.
+-- The columns of users' tables and composite types, as `Column` holds them. Partitions have their parents',
+-- and the tables that an online conversion works with are left out.
 WITH tie AS MATERIALIZED (
   SELECT conrelid, number, bool_or(contype = 'f') AS refers, bool_or(contype = 'p' AND cardinality(conkey) = 1) AS is_key
   FROM pg_constraint, unnest(conkey) AS number WHERE contype IN ('f', 'p') GROUP BY 1, 2
@@ -26,5 +27,6 @@ LATERAL (SELECT output IN ('int2out'::regproc, 'int4out'::regproc),
         ) AS shape (is_integer, is_narrow)
 WHERE c.oid >= 16384 AND c.relkind IN ('r', 'p', 'f', 'c') AND NOT c.relispartition
   AND NOT pg_is_other_temp_schema(c.relnamespace) AND nspname NOT LIKE 'snowid\_%'
+  AND c.relname !~ '^snowid_\d+_(copy|log|state)$'
   AND c.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_class'::regclass AND deptype = 'e')
 ORDER BY 1, 2

@@ -1,6 +1,7 @@
 -- The users' routines, and the extensions' that triggers call, as `Routine` holds them. A body is parsed
 -- as its owner. If that is a superuser, whose code anyone trusts, the caller will do. snowid's own are
--- left out: the plain edition has them in the schema $1, and in snowid_plain.
+-- left out: the plain edition has them in the schema $1, and in snowid_plain, and an online conversion
+-- has some beside its tables.
 SELECT p.oid, pg_describe_object(p.tableoid, p.oid, 0), proname, lanname,
        CASE WHEN lanname IN ('c', 'internal') THEN '' ELSE coalesce(pg_get_function_sqlbody(p.oid), prosrc) END,
        prosqlbody, prorettype,
@@ -18,6 +19,7 @@ JOIN pg_roles owner ON owner.oid = proowner
 JOIN pg_namespace n ON n.oid = pronamespace
 WHERE p.oid >= 16384 AND prokind IN ('f', 'p') AND NOT pg_is_other_temp_schema(pronamespace)
   AND nspname NOT LIKE 'snowid\_%' AND NOT (pronamespace = $1::oid AND proname LIKE 'snowflake\_%')
+  AND proname !~ '^snowid_\d+_(copy|log|state|apply)$'
   AND (p.oid NOT IN (SELECT objid FROM pg_depend WHERE classid = 'pg_proc'::regclass AND deptype = 'e')
        OR p.oid IN (SELECT tgfoid FROM pg_trigger))
 ORDER BY p.oid
