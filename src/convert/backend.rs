@@ -216,7 +216,7 @@ impl Server for Backend {
     }
 
     fn analyze(&self, subject: &Subject) -> Option<Usage> {
-        Some(usage::review(subject))
+        Some(usage::analyze(subject))
     }
 }
 

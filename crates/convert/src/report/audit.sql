@@ -1,6 +1,6 @@
 -- For each key ($1, $2), given beside each of its holders ($3, $4): its table, number and name, what
 -- runs out first and at which value, the share of that which its sequence has used if the caller may
--- know, the bytes of the tables to rewrite, and the call that widens them, in the schema $5.
+-- know, and the bytes of the tables to rewrite.
 WITH holding AS MATERIALIZED (
   SELECT key, place, relation, number, attlen
   FROM unnest($1::oid[], $2::int2[], $3::oid[], $4::int2[]) AS given (key, place, relation, number)
@@ -23,8 +23,7 @@ SELECT key, place, a.attname,
             ELSE pg_describe_object('pg_class'::regclass, relation, number) END,
        n.most,
        s.position::float8 / nullif(least(s.most, n.most), 0),
-       rewrite.bytes,
-       format('SELECT * FROM %s.snowflake_convert(%L, %L, widen_only => true)', $5, key::regclass, a.attname)
+       rewrite.bytes
 FROM narrowest n
 LEFT JOIN rewrite USING (key, place)
 JOIN pg_attribute a ON a.attrelid = key AND a.attnum = place

@@ -1,91 +1,78 @@
-//! What a conversion will break, or may: one row for each object, the worst first.
+//! What a conversion will break, or may: one finding for each object, the worst first.
 
 use std::collections::BTreeMap;
 
-use crate::plan::Step;
-
 /// When an object breaks. The worst sorts first.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Verdict {
     Commit,
     LargeId,
+    /// It is outside the database, where nothing can be checked.
+    Clients,
+    /// Its code could not be read, so it may break at the commit or later.
+    Unread,
+    /// It may break on a large ID.
     Guess,
 }
 
-#[derive(Clone)]
-struct Finding {
-    verdict: Verdict,
-    /// In whole sentences.
-    words: String,
-    /// SQL, or empty.
-    cure: String,
+impl Verdict {
+    fn words(self) -> &'static str {
+        match self {
+            Self::Commit => "Breaks at the commit.",
+            Self::LargeId => "Breaks on the first large ID.",
+            Self::Clients => "Change them first.",
+            Self::Unread | Self::Guess => "A guess.",
+        }
+    }
+
+    pub fn is_guess(self) -> bool {
+        self >= Self::Unread
+    }
 }
 
-/// The findings, by their objects' descriptions.
+/// All that was found of one object.
+#[derive(Clone, Debug)]
+pub struct Finding {
+    /// Its description, by which `accept` and `widen` take it.
+    pub object: String,
+    pub verdict: Verdict,
+    /// In whole sentences, of which the first gives the verdict.
+    pub note: String,
+    /// Whether it can do no harm until there is a large ID.
+    pub needs_large_id: bool,
+    /// Whether it stops the call: it is not accepted, and the call can bring it about.
+    pub is_open: bool,
+}
+
+/// The sentences on each object, by its description, the worst first.
 #[derive(Clone, Default)]
-pub struct Findings(BTreeMap<String, Vec<Finding>>);
+pub struct Findings(BTreeMap<String, Vec<(Verdict, String)>>);
 
 impl Findings {
     pub fn add(&mut self, verdict: Verdict, object: &str, words: impl Into<String>) {
-        self.add_with_cure(verdict, object, words, "");
+        let (known, new) = (
+            self.0.entry(object.into()).or_default(),
+            (verdict, words.into()),
+        );
+        if !known.contains(&new) {
+            known.insert(known.partition_point(|it| it.0 <= verdict), new);
+        }
     }
 
-    pub fn add_with_cure(
-        &mut self,
-        verdict: Verdict,
-        object: &str,
-        words: impl Into<String>,
-        cure: &str,
-    ) {
-        let (words, cure) = (words.into(), cure.into());
-        let known = self.0.entry(object.into()).or_default();
-        if !known.iter().any(|finding| finding.words == words) {
-            let place = known.partition_point(|finding| finding.verdict <= verdict);
-            let finding = Finding {
+    pub(super) fn list(self) -> Vec<Finding> {
+        let finding = |(object, all): (String, Vec<(Verdict, String)>)| {
+            let (verdict, sentences) = (all[0].0, all.iter().map(|(_, words)| words.as_str()));
+            let waits = |(it, _): &(Verdict, _)| [Verdict::LargeId, Verdict::Guess].contains(it);
+            Finding {
+                object,
                 verdict,
-                words,
-                cure,
-            };
-            known.insert(place, finding);
-        }
-    }
-
-    /// A line for each object that breaks at the commit.
-    pub fn broken(&self) -> Vec<String> {
-        let worst = self.0.iter().map(|(object, all)| (object, &all[0]));
-        worst
-            .filter(|(_, finding)| finding.verdict == Verdict::Commit)
-            .map(|(object, finding)| format!("{object}: {}", finding.words))
-            .collect()
-    }
-
-    /// The rows. A real run sends all but the guesses as warnings too.
-    pub fn steps(&self) -> Vec<Step> {
-        let mut objects: Vec<_> = self.0.iter().collect();
-        objects.sort_by_key(|(_, all)| all[0].verdict);
-        let step = |(object, all): (&String, &Vec<Finding>)| match all[0].verdict {
-            Verdict::Guess => Step::note(object, note(all)),
-            _ => Step::warning(object, note(all)),
+                note: Vec::from_iter([verdict.words()].into_iter().chain(sentences)).join(" "),
+                needs_large_id: all.iter().all(waits),
+                is_open: true,
+            }
         };
-        objects.into_iter().map(step).collect()
-    }
-}
-
-/// A guess adds nothing to what is known.
-fn note(all: &[Finding]) -> String {
-    let worst = all[0].verdict;
-    let mut note = String::from(match worst {
-        Verdict::Commit => "Breaks at the commit.",
-        Verdict::LargeId => "Breaks on the first large ID.",
-        Verdict::Guess => "A guess.",
-    });
-    for finding in all {
-        if finding.verdict != Verdict::Guess || worst == Verdict::Guess {
-            note = format!("{note} {}", finding.words);
-        }
-    }
-    match all.iter().find(|finding| !finding.cure.is_empty()) {
-        Some(finding) => format!("{note} To cure: {}", finding.cure),
-        None => note,
+        let mut list: Vec<Finding> = self.0.into_iter().map(finding).collect();
+        list.sort_by_key(|finding| finding.verdict);
+        list
     }
 }

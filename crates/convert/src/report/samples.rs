@@ -1,155 +1,109 @@
 //! What a few of a column's values say about it. Tables are read as their owners, a few pages each.
 
-use std::collections::{BTreeSet, HashMap};
+use std::collections::{BTreeMap, BTreeSet};
 
+use super::columns::Column;
 use crate::call::Call;
 use crate::error::Result;
+use crate::row::{FromRow, Row};
 use crate::server::{Probe, Server};
-use crate::survey::Key;
-use crate::text::array;
+use crate::survey::{Key, Place};
+use crate::text::{array, pairs};
 
-const PAGES: u32 = 20;
-const ROWS: usize = 200;
 /// Fewer distinct values than this are as likely a status or a count.
 const TELLING: usize = 10;
+/// A column is looked up in this many keys at most.
+const TRIES: usize = 3;
 
-pub struct Samples<'a> {
-    server: &'a dyn Server,
-    call: &'a Call,
-    keys: &'a [Key],
-    /// The least and greatest value of each key that has any and can be read.
-    ranges: Option<Vec<(usize, i64, i64)>>,
-    /// By table and column number. Only telling ones are kept.
-    values: HashMap<(u32, i16), BTreeSet<i64>>,
-}
-
-impl<'a> Samples<'a> {
-    /// Samples `columns`, each given as its table, its number and the table's owner.
-    pub fn take(
-        server: &'a dyn Server,
-        call: &'a Call,
-        keys: &'a [Key],
-        columns: &[(u32, i16, u32)],
-    ) -> Result<Self> {
-        let sql = "SELECT relation, owner, string_agg(number::text, ' ' ORDER BY number), \
-                     format('SELECT concat_ws('' '', %s) FROM ONLY %s TABLESAMPLE SYSTEM (%s) REPEATABLE (0) ORDER BY md5(ctid::text) LIMIT %s', \
-                       string_agg(format('coalesce(%I::text, ''-'')', attname), ', ' ORDER BY number), relation::regclass, \
-                       least(100, 100.0 * $4::int * 8192 / pg_relation_size(relation)), $5) \
-                   FROM unnest($1::oid[], $2::int2[], $3::oid[]) AS given (relation, number, owner) \
-                   JOIN pg_attribute ON attrelid = relation AND attnum = number \
-                   GROUP BY relation, owner HAVING pg_relation_size(relation) > 0";
-        let parameters = [
-            array(columns.iter().map(|column| column.0)),
-            array(columns.iter().map(|column| column.1)),
-            array(columns.iter().map(|column| column.2)),
-            PAGES.to_string(),
-            ROWS.to_string(),
-        ];
-        let mut values: HashMap<_, BTreeSet<i64>> = HashMap::new();
-        let tables: Vec<(u32, u32, Vec<i16>, String)> =
-            server.rows(sql, &parameters.each_ref().map(String::as_str))?;
-        let probes: Vec<Probe> = tables
-            .iter()
-            .map(|it| Probe {
-                owner: it.1,
-                sql: it.3.clone(),
-            })
-            .collect();
-        for ((table, _, numbers, _), rows) in
-            tables.iter().zip(server.probe(&call.search_path, &probes)?)
-        {
-            for row in rows.unwrap_or_default().into_iter().flatten().flatten() {
-                for (number, value) in numbers.iter().zip(row.split(' ')) {
-                    values
-                        .entry((*table, *number))
-                        .or_default()
-                        .extend(value.parse::<i64>());
-                }
-            }
-        }
-        values.retain(|_, values| values.len() >= TELLING);
-        Ok(Self {
-            server,
-            call,
-            keys,
-            ranges: None,
-            values,
-        })
+/// Those of `columns` whose values are all in a key, where that would be too much of a chance, each with
+/// the key's place in the scope. It takes four round trips at most.
+pub fn matches(
+    server: &dyn Server,
+    call: &Call,
+    keys: &[Key],
+    columns: &[&Column],
+) -> Result<BTreeMap<Place, usize>> {
+    let samples = take(server, call, columns)?;
+    if samples.is_empty() {
+        return Ok(BTreeMap::new());
     }
-
-    /// Whether hardly any of the column's values are in the key.
-    pub fn contradict(&self, column: (u32, i16), key: usize) -> bool {
-        let share = self
-            .values
-            .get(&column)
-            .and_then(|values| self.share(values, key));
-        share.is_some_and(|share| share < 0.1)
-    }
-
-    /// A key that has all of the column's values, where that would be too much of a chance. Any small
-    /// number is in a key that starts at 1, so the values must reach its end. For a column that is
-    /// `named_as_reference`, its middle will do.
-    pub fn matching_key(&mut self, column: (u32, i16), named_as_reference: bool) -> Option<usize> {
-        let values = self.values.get(&column)?.clone();
-        let (low, high) = (*values.first()?, *values.last()?);
-        let mut ranges = self.ranges().to_vec();
-        ranges.retain(|(_, least, most)| {
-            let reach = (high as f64 - *least as f64) / (*most as f64 - *least as f64);
-            let is_telling = match named_as_reference {
-                true => reach >= 0.5,
-                false => *least > 1000 || reach >= 0.9 && *most > 100,
-            };
-            *least <= low && high <= *most && is_telling
-        });
-        ranges.sort_by_key(|(.., most)| *most);
-        let mut keys = ranges.into_iter().map(|(key, ..)| key);
-        keys.find(|key| self.share(&values, *key) == Some(1.0))
-    }
-
-    fn ranges(&mut self) -> &[(usize, i64, i64)] {
-        let range = |(place, key): (usize, &Key)| {
-            let (table, column) = (&key.table, &key.column);
-            let text = ask(
-                self.server,
-                self.call,
-                key,
-                &format!("SELECT concat_ws(' ', min({column}), max({column})) FROM {table}"),
-            )?;
-            let (least, most) = text.split_once(' ')?;
-            Some((place, least.parse().ok()?, most.parse().ok()?))
-        };
-        (self.ranges)
-            .get_or_insert_with(|| self.keys.iter().enumerate().filter_map(range).collect())
-    }
-
-    /// The share of `values` that a key has, if it has any rows.
-    fn share(&self, values: &BTreeSet<i64>, key: usize) -> Option<f64> {
-        let key = &self.keys[key];
-        let (table, column, list) = (&key.table, &key.column, array(values));
+    // Only a key with an index answers quickly.
+    let indexed = keys.iter().enumerate().filter(|(_, key)| key.is_indexed);
+    let questions = indexed.filter_map(|(place, key)| {
+        let (owner, Key { table, column, .. }) = (key.owner?, key);
         let sql = format!(
-            "SELECT count(DISTINCT {column}) FROM {table} WHERE {column} = ANY ('{list}'::bigint[]) \
-             HAVING EXISTS (SELECT FROM {table})"
+            "SELECT min({column}), max({column}) FROM {table} HAVING min({column}) IS NOT NULL"
         );
-        Some(
-            ask(self.server, self.call, key, &sql)?
-                .parse::<f64>()
-                .ok()?
-                / values.len() as f64,
-        )
+        Some(((place, owner), Probe { owner, sql }))
+    });
+    let mut ranges: Vec<(_, (i64, i64))> = ask(server, call, questions)?;
+    ranges.sort_by_key(|(_, (_, most))| *most);
+
+    let mut questions = Vec::new();
+    for (place, values) in &samples {
+        server.check_cancel()?;
+        let (Some(low), Some(high)) = (values.first(), values.last()) else {
+            continue;
+        };
+        // Any small number is in a key that starts at 1, so the values must then reach its end.
+        let is_telling = |(least, most): (i64, i64)| {
+            let reach = (*high as f64 - least as f64) / (most as f64 - least as f64);
+            least <= *low && *high <= most && (least > 1000 || reach >= 0.9 && most > 100)
+        };
+        for &((key, owner), _) in ranges.iter().filter(|it| is_telling(it.1)).take(TRIES) {
+            let (Key { table, column, .. }, list, count) =
+                (&keys[key], array(values), values.len());
+            let sql = format!(
+                "SELECT count(DISTINCT {column}) = {count} FROM {table} WHERE {column} = ANY ('{list}'::bigint[])"
+            );
+            questions.push(((*place, key), Probe { owner, sql }));
+        }
     }
+    let answers: Vec<(_, (bool,))> = ask(server, call, questions.into_iter())?;
+    let found = answers.into_iter().rev().filter(|(_, (has_all,))| *has_all);
+    Ok(found.map(|(found, _)| found).collect())
 }
 
-/// Only a key with an index answers quickly.
-fn ask(server: &dyn Server, call: &Call, key: &Key, sql: &str) -> Option<String> {
-    let probe = Probe {
-        owner: key.owner.filter(|_| key.is_indexed)?,
-        sql: sql.into(),
-    };
-    server
-        .probe(&call.search_path, &[probe])
-        .ok()?
-        .pop()?
-        .ok()?
-        .pop()?
-        .pop()?
+/// The values of the columns that have enough to tell by.
+fn take(
+    server: &dyn Server,
+    call: &Call,
+    columns: &[&Column],
+) -> Result<BTreeMap<Place, BTreeSet<i64>>> {
+    let owned = || columns.iter().filter(|column| column.owner.is_some());
+    let [relations, numbers] = pairs(owned().map(|column| column.place()));
+    let owners = array(owned().filter_map(|column| column.owner));
+    let tables: Vec<(u32, u32, Vec<i16>, String)> = server.rows(
+        include_str!("samples.sql"),
+        &[&relations, &numbers, &owners],
+    )?;
+    let questions = (tables.iter()).map(|(table, owner, numbers, sql)| {
+        let (owner, sql) = (*owner, sql.clone());
+        ((*table, numbers), Probe { owner, sql })
+    });
+    let mut samples: BTreeMap<Place, BTreeSet<i64>> = BTreeMap::new();
+    for ((table, numbers), (row,)) in ask::<_, (String,)>(server, call, questions)? {
+        for (number, value) in numbers.iter().zip(row.split(' ')) {
+            let values = samples.entry((table, *number)).or_default();
+            values.extend(value.parse::<i64>());
+        }
+    }
+    samples.retain(|_, values| values.len() >= TELLING);
+    Ok(samples)
+}
+
+/// The rows of the probes that succeed, each with what its probe is about.
+fn ask<T: Copy, R: FromRow>(
+    server: &dyn Server,
+    call: &Call,
+    questions: impl Iterator<Item = (T, Probe)>,
+) -> Result<Vec<(T, R)>> {
+    let (topics, probes): (Vec<T>, Vec<Probe>) = questions.unzip();
+    let answers = server.probe(&call.search_path, &probes)?.into_iter();
+    let rows =
+        |(topic, rows): (T, Vec<Row>)| rows.into_iter().map(move |row| (topic, R::from_row(row)));
+    let answered = topics
+        .into_iter()
+        .zip(answers.map(Result::unwrap_or_default));
+    Ok(answered.flat_map(rows).collect())
 }

@@ -24,6 +24,7 @@ pub use domains::Domains;
 pub use graph::Address;
 pub use key::Key;
 pub use new_ids::greatest;
+pub(crate) use node_tree::{Node, NodeTree};
 pub use obstacles::Obstacles;
 pub use sequences::{Sequence, Sequences};
 

@@ -1,5 +1,5 @@
--- The tables $1, the views over them and the sequences $3: the OID, the row type, the name, and whether
--- it is one of the tables $2.
+-- The tables $1, the views over them and the sequences $2: the OID, the row type, the name, and whether
+-- it is a view.
 WITH RECURSIVE reached (relation) AS (
   SELECT unnest($1::oid[])
   UNION
@@ -11,5 +11,5 @@ WITH RECURSIVE reached (relation) AS (
     OFFSET 0
   ) AS view
 )
-SELECT oid, reltype, relname, oid IN (SELECT unnest($2::oid[]))
-FROM pg_class WHERE oid IN (TABLE reached UNION SELECT unnest($3::oid[]))
+SELECT oid, reltype, relname, relkind IN ('v', 'm')
+FROM pg_class WHERE oid IN (TABLE reached UNION SELECT unnest($2::oid[]))
