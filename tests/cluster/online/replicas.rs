@@ -103,7 +103,7 @@ fn a_subscriber_gets_no_row_twice_and_loses_none() {
     copy.wait_until("SELECT bool_and(srsubstate = 'r') FROM pg_subscription_rel");
     db.refuses(
         "SELECT snowflake_online_plan('orders', 'id', accept => '{clients}')",
-        "55000",
+        "2BP01",
         "subscriber",
     );
     for statement in statements(&mut db, KEY) {

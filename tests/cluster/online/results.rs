@@ -101,8 +101,9 @@ fn each_kind_of_key_converts_in_one_stage_or_two() {
 #[test]
 fn partitioned_tables_convert_as_the_keys_table_and_as_children() {
     let schema = include_str!("partitions.sql");
+    let server = server_with_roles();
     let mut db = compare(
-        &server_with_roles(),
+        &server,
         "parts",
         schema,
         "SET ROLE keeper",
@@ -148,8 +149,9 @@ fn a_table_that_is_partitioned_by_its_key_converts_online() {
 fn widen_takes_a_column_with_no_foreign_key_into_the_same_swap() {
     let schema = "CREATE TABLE users (id serial PRIMARY KEY); CREATE TABLE posts (n int, user_id int, user_ids int[]);
                   INSERT INTO users DEFAULT VALUES; INSERT INTO posts VALUES (5, 1, '{1}')";
+    let server = server();
     let mut db = compare(
-        &server(),
+        &server,
         "loose",
         schema,
         "",

@@ -20,7 +20,7 @@ fn a_saved_plan_runs_anywhere_and_again() {
     db.refuses(&format!("BEGIN; {copy}"), "25001", "transaction block");
     db.run("ROLLBACK");
     db.refuses(validate, "55000", "before the swap");
-    db.refuses(&copy.replace("{\"*\"}", "{}"), "55000", "clients");
+    db.refuses(&copy.replace("{\"*\"}", "{}"), "2BP01", "clients");
     db.run(copy);
 
     // A migration tool begins again, and may be in another database than the plan was made in.

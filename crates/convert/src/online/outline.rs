@@ -72,7 +72,9 @@ fn forward(server: &dyn Server, call: &Call, pace: &Pace, step: Caller) -> Resul
     }
     snapshots::require_visible_standbys(server, pace)?;
     Table::require_fresh_columns(server, &call, work.leaves(), SAMPLE)?;
-    let (swapping, notes): (Vec<Step>, Vec<Step>) = swap::steps(server, &work, &report)?
+    let (swapping, notes): (Vec<Step>, Vec<Step>) = server
+        .rehearse(|| swap::write(server, &work, &report))?
+        .0
         .into_iter()
         .partition(|it| it.statement.is_some());
     let mut steps = Vec::new();

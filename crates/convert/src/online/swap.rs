@@ -1,12 +1,13 @@
 //! Puts the copies in the place of their originals, in one short transaction that reads no table.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 
 use super::job::Job;
 use super::tables::{Table, Work};
 use super::validate::{PENDING, PENDING_PART};
 use super::{replay, snapshots};
 use crate::error::{Error, Result};
+use crate::plan::locks::Locker;
 use crate::plan::rebuild::{self, Rebuild};
 use crate::plan::{self, Kind, Step, run, switch};
 use crate::row::FromRow;
@@ -24,87 +25,126 @@ row! {
     }
 }
 
-/// A swap that is ready to run.
+/// A swap that is ready to run, for as long as its signature stays the same.
 struct Swap {
     steps: Vec<Step>,
     /// What to lock, in order.
     relations: Vec<u32>,
-    /// The objects whose definitions the steps restate, as queries take them, and their signature.
-    objects: [String; 2],
     signature: Option<String>,
 }
 
 impl Swap {
-    fn write(server: &dyn Server, work: &Work, report: &[Step]) -> Result<Self> {
-        let (scope, tables) = (&work.scope, Vec::from_iter(&work.tables));
-        let ids = array(tables.iter().map(|table| table.id));
-        let [relations, numbers] = scope.columns.narrow_arrays();
-        let retired = array(scope.sequences.retired());
-        let sequences: Vec<Sequence> = server.rows(
-            include_str!("sequences.sql"),
-            &[&ids, &retired, &relations, &numbers],
-        )?;
-        // The identities' sequences are made again, as the tables are.
-        let identities = sequences.iter().filter(|it| it.is_identity).map(|it| it.id);
-        let remade: Vec<Address> = (tables.iter().map(|it| it.id).chain(identities))
-            .map(Address::of_relation)
-            .collect();
-        let objects = Address::arrays(scope.dependents.graph.everything().chain(&remade));
-        let signature = signature(server, &objects)?;
-
-        let rebuild = dependents(server, work)?;
-        let mut steps = rebuild.before;
-        steps.extend(switch::drop_identities(server, scope)?);
-        steps.extend(
-            sequences
-                .iter()
-                .map(|it| Step::alter(&it.description, &it.handover)),
-        );
-        steps.extend(revocations(
+    /// Surveys `work` again, which must come out the same. The signature is taken before that, so that no
+    /// change can hide between the two.
+    fn prepare(job: &Job, work: &Work, report: &[Step]) -> Result<Self> {
+        let (server, signature) = (job.server, signature(job.server, work)?);
+        let fresh = Work::survey(server, &job.call)?;
+        let marks = |work: &Work| {
+            Vec::from_iter(
+                work.tables
+                    .iter()
+                    .map(|it| (it.shape.clone(), it.version.clone())),
+            )
+        };
+        if marks(&fresh) != marks(work) || objects(&fresh) != objects(work) {
+            return Err(changed());
+        }
+        let (steps, sequences) = write(server, &fresh, report)?;
+        let parts = Table::part_ids(
             server,
-            &Table::part_ids(server, &tables, &["copy"])?,
-        )?);
-        steps.extend(exchange(server, &tables)?);
-        let remade = Address::arrays(remade.iter());
-        let properties =
-            rebuild::statements(server, &Address::arrays([].iter()), &remade, &remade)?;
-        let names: HashMap<u32, String> = (tables.iter().map(|it| (it.id, it.description())))
-            .chain(sequences.iter().map(|it| (it.id, it.description.clone())))
-            .collect();
-        steps.extend(
-            properties
-                .into_iter()
-                .map(|(object, kind, sql)| Step::new(kind, &names[&object.id], sql)),
-        );
-        steps.extend(rebuild.after.into_iter().chain(rebuild.last));
-        steps.extend(switch::defaults_and_sequences(scope));
-        steps.extend(recompilations(server, &ids)?);
-        steps.extend(
-            switch::first_id(scope)
-                .into_iter()
-                .chain(report.iter().cloned()),
-        );
-        plan::require_utf8(server, &steps)?;
-
-        let mut relations = scope.relations();
-        relations.extend(sequences.iter().map(|it| it.id));
-        relations.extend(Table::part_ids(server, &tables, &["log", "copy", "state"])?);
+            &Vec::from_iter(&work.tables),
+            &["log", "copy", "state"],
+        )?;
         Ok(Self {
             steps,
-            relations,
-            objects,
+            relations: [fresh.scope.relations(), sequences, parts].concat(),
             signature,
         })
     }
+
+    /// Locks all that it changes, and returns whether that is as it was.
+    fn lock(&self, server: &dyn Server, work: &Work, locker: &mut Locker) -> Result<bool> {
+        locker.seize(&self.relations, LockMode::AccessExclusive)?;
+        Ok(signature(server, work)? == self.signature)
+    }
 }
 
-/// The swap's steps, to show.
-pub fn steps(server: &dyn Server, work: &Work, report: &[Step]) -> Result<Vec<Step>> {
-    server.rehearse(|| Ok(Swap::write(server, work, report)?.steps))
+/// The swap's steps, and the sequences that they hand over.
+pub fn write(server: &dyn Server, work: &Work, report: &[Step]) -> Result<(Vec<Step>, Vec<u32>)> {
+    let (scope, tables) = (&work.scope, Vec::from_iter(&work.tables));
+    let ids = array(tables.iter().map(|table| table.id));
+    let [relations, numbers] = scope.columns.narrow_arrays();
+    let retired = array(scope.sequences.retired());
+    let sequences: Vec<Sequence> = server.rows(
+        include_str!("sequences.sql"),
+        &[&ids, &retired, &relations, &numbers],
+    )?;
+    // The identities' sequences are made again, as the tables are.
+    let identities = sequences.iter().filter(|it| it.is_identity).map(|it| it.id);
+    let remade: Vec<Address> = (tables.iter().map(|it| it.id).chain(identities))
+        .map(Address::of_relation)
+        .collect();
+
+    let rebuild = dependents(server, work)?;
+    let mut steps = rebuild.before;
+    steps.extend(switch::drop_identities(server, scope)?);
+    steps.extend(
+        sequences
+            .iter()
+            .map(|it| Step::alter(&it.description, &it.handover)),
+    );
+    steps.extend(revocations(
+        server,
+        &Table::part_ids(server, &tables, &["copy"])?,
+    )?);
+    steps.extend(exchange(server, &tables)?);
+    let remade = Address::arrays(remade.iter());
+    let properties = rebuild::statements(server, &Address::arrays([].iter()), &remade, &remade)?;
+    let names: HashMap<u32, String> = (tables.iter().map(|it| (it.id, it.description())))
+        .chain(sequences.iter().map(|it| (it.id, it.description.clone())))
+        .collect();
+    steps.extend(
+        properties
+            .into_iter()
+            .map(|(object, kind, sql)| Step::new(kind, &names[&object.id], sql)),
+    );
+    steps.extend(rebuild.after.into_iter().chain(rebuild.last));
+    steps.extend(switch::defaults_and_sequences(scope));
+    steps.extend(recompilations(server, &ids)?);
+    steps.extend(
+        switch::first_id(scope)
+            .into_iter()
+            .chain(report.iter().cloned()),
+    );
+    plan::require_utf8(server, &steps)?;
+    Ok((steps, sequences.iter().map(|it| it.id).collect()))
 }
 
-fn signature(server: &dyn Server, [classes, ids]: &[String; 2]) -> Result<Option<String>> {
-    server.value(include_str!("signature.sql"), &[classes, ids])
+/// All whose definitions the swap restates.
+fn objects(work: &Work) -> BTreeSet<Address> {
+    let relations = work.scope.relations().into_iter().map(Address::of_relation);
+    work.scope
+        .dependents
+        .graph
+        .everything()
+        .copied()
+        .chain(relations)
+        .collect()
+}
+
+fn signature(server: &dyn Server, work: &Work) -> Result<Option<String>> {
+    let [classes, ids] = Address::arrays(objects(work).iter());
+    let copy = work.tables.first().map(|table| table.part("copy"));
+    server.value(
+        include_str!("signature.sql"),
+        &[&classes, &ids, &copy.unwrap_or_default()],
+    )
+}
+
+fn changed() -> Error {
+    Error::Changed {
+        table: "the schema".into(),
+    }
 }
 
 /// The dependents' steps as the blocking conversion has them, but for those that would read a table.
@@ -225,21 +265,21 @@ fn recompilations(server: &dyn Server, tables: &str) -> Result<Vec<Step>> {
 /// it refuses now.
 pub fn rehearse(job: &Job, work: &Work, copies: &[Step], report: &[Step]) -> Result<()> {
     let server = job.server;
-    let prepare = || {
-        let fresh = resurvey(job, work)?;
-        Swap::write(server, &fresh, report)
-    };
-    job.persist(
-        &tables_among(server, &work.scope.relations())?,
-        prepare,
+    let held = tables_among(server, &work.scope.relations())?;
+    let is_done = job.persist(
+        &held,
+        || Swap::prepare(job, work, report),
         |swap, locker| {
             server.rehearse(|| {
                 job.execute(copies, Some(locker.wait))?;
-                locker.seize(&swap.relations, LockMode::AccessExclusive)?;
-                job.execute(&swap.steps, Some(locker.wait))
+                if !swap.lock(server, work, locker)? {
+                    return Ok(false);
+                }
+                job.execute(&swap.steps, Some(locker.wait)).map(|()| true)
             })
         },
-    )
+    )?;
+    is_done.then_some(()).ok_or_else(changed)
 }
 
 /// Swaps, and returns the steps that did it.
@@ -274,7 +314,7 @@ pub fn run(job: &Job, work: &Work, report: &[Step]) -> Result<Vec<Step>> {
             .map(|(_, table)| *table))
     };
     let prepare = || {
-        let swap = Swap::write(server, &resurvey(job, work)?, report)?;
+        let swap = Swap::prepare(job, work, report)?;
         let floor: u64 = server.value("SELECT pg_snapshot_xmin(pg_current_snapshot())", &[])?;
         behind(None)?.map_or(Ok((swap, floor)), |table| Err(table.changed()))
     };
@@ -285,37 +325,16 @@ pub fn run(job: &Job, work: &Work, report: &[Step]) -> Result<Vec<Step>> {
         &["log", "copy"],
     )?);
     let swapped = job.persist(&held, prepare, |(swap, floor), locker| {
-        locker.seize(&swap.relations, LockMode::AccessExclusive)?;
-        if signature(server, &swap.objects)? != swap.signature || behind(Some(*floor))?.is_some() {
+        if !swap.lock(server, work, locker)? || behind(Some(*floor))?.is_some() {
             return Ok(None);
         }
         job.execute(&swap.steps, Some(locker.wait))?;
         Ok(Some(swap.steps.clone()))
     })?;
-    let steps = swapped.ok_or_else(|| Error::Changed {
-        table: "the schema".into(),
-    })?;
+    let steps = swapped.ok_or_else(changed)?;
     run::warn(server, &steps);
     analyze(job, work)?;
     Ok(steps)
-}
-
-/// The work as it is now, if its tables are still those of `work`.
-fn resurvey(job: &Job, work: &Work) -> Result<Work> {
-    let fresh = Work::survey(job.server, &job.call)?;
-    let marks = |work: &Work| {
-        Vec::from_iter(
-            work.tables
-                .iter()
-                .map(|it| (it.shape.clone(), it.version.clone())),
-        )
-    };
-    match marks(&fresh) == marks(work) && fresh.scope.relations() == work.scope.relations() {
-        true => Ok(fresh),
-        false => Err(Error::Changed {
-            table: "the schema".into(),
-        }),
-    }
 }
 
 /// The weaker lock on a sequence would hold up `nextval` behind it.

@@ -14,7 +14,7 @@ WITH object AS (
   ) AS thing (target, kind, owner, schema, acl), LATERAL (
     SELECT array_agg(coalesce(grantee, 0))
     FROM pg_default_acl LEFT JOIN LATERAL aclexplode(nullif(defaclacl, '{}')) ON true
-    WHERE pg_get_userbyid(defaclrole) = current_user AND defaclobjtype = translate(kind, 's', 'S')::"char"
+    WHERE (pg_get_userbyid(defaclrole) = current_user OR kind = 's' AND defaclrole = owner) AND defaclobjtype = translate(kind, 's', 'S')::"char"
       AND defaclnamespace IN (0, schema)
   ) AS defaults (grantees)
 ),
