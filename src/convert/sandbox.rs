@@ -21,7 +21,8 @@ impl Failure {
             return None;
         };
         // SAFETY: a plain value.
-        let is_utf8 = unsafe { pg_sys::GetDatabaseEncoding() } == pg_sys::pg_enc::PG_UTF8 as i32;
+        let encoding = unsafe { pg_sys::GetDatabaseEncoding() } as u32;
+        let is_utf8 = [pg_sys::pg_enc::PG_UTF8, pg_sys::pg_enc::PG_SQL_ASCII].contains(&encoding);
         Some(Self {
             code: report.sql_error_code(),
             // pgrx has taken the message for UTF-8, which garbles any other encoding.

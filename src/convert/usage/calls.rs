@@ -127,7 +127,13 @@ impl Reader<'_, '_> {
         };
         let shares = values.iter().map(|it| self.contents(it).at_most(share(it)));
         let mut trace: Trace = shares.collect();
-        if is_one_of("int2 int4") {
+        if is_one_of("currval nextval") {
+            let key = match node::kind(arguments[0].value) {
+                Kind::Constant(Some(sequence)) => self.schema.sequences.get(&sequence),
+                _ => None,
+            };
+            trace = key.map_or(Trace::default(), |key| Trace::of(Spot::Key(*key)));
+        } else if is_one_of("int2 int4") {
             self.limit(&trace, place, Room::For(types::room(type_id, -1)));
         } else if !types::can_carry_keys(after)
             || types::is_narrow(after) && !passes

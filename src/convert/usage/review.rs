@@ -34,6 +34,7 @@ pub fn analyze(subject: &Subject) -> Usage {
         Schema::new(subject.holders, subject.routines),
         Usage::default(),
     );
+    schema.sequences = subject.sequences.clone();
     for definition in &subject.definitions {
         if read_definition(definition, &mut schema).is_none() {
             usage.unread.push(definition.object.clone());

@@ -12,6 +12,7 @@ use super::value::{Share, Spot, Trace, Value};
 pub struct Schema<'a> {
     /// The columns that hold a key, each with the key's place in the scope.
     holders: &'a HashMap<(u32, i16), usize>,
+    pub sequences: HashMap<u32, usize>,
     pub routines: &'a [Routine],
     /// The columns of the views that have been read.
     pub views: HashMap<u32, Vec<Value>>,
@@ -22,6 +23,7 @@ impl<'a> Schema<'a> {
     pub fn new(holders: &'a HashMap<(u32, i16), usize>, routines: &'a [Routine]) -> Self {
         Self {
             holders,
+            sequences: HashMap::new(),
             routines,
             views: HashMap::new(),
             flows: Flows::default(),

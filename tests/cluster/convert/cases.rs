@@ -108,8 +108,13 @@ fn counters_and_other_keys_are_not_reported() {
 
 #[test]
 fn columns_whose_names_have_foreign_keys_elsewhere_are_reported() {
+    let rows = run("report-misses-loose-columns").rows;
+    let rows = rows
+        .lines()
+        .filter_map(|row| row.split_once("|A guess. Other columns of its name"));
+    let by_name: Vec<&str> = rows.map(|(object, _)| object).collect();
     assert_eq!(
-        run("report-misses-loose-columns").reported(),
+        by_name,
         [
             "column parent_id of table public.snapshots",
             "column repository_id of table public.builds",

@@ -39,7 +39,7 @@ fn their_ways_to_hold_a_key_with_no_foreign_key_are_reported() {
             "column object_id of table app.shop_tag: A guess. It seems to hold the keys of several",
         ],
     );
-    assert_eq!(orders.matches("Name it in widen").count(), 3, "{orders}");
+    assert_eq!(orders.matches("Name it in widen").count(), 4, "{orders}");
     assert_mentions(
         &reports(&mut db, "'auth_user', 'id', dry_run => true"),
         &[

@@ -31,7 +31,9 @@ const CALLS: [&str; 3] = [
 #[track_caller]
 fn open(db: &mut Db, sql: &str) -> Vec<String> {
     let error = db.refuses(sql, "2BP01", "not accepted");
+    // With RUST_BACKTRACE in the server's environment, indented lines follow.
     let lines = error.detail().unwrap().lines();
+    let lines = lines.take_while(|line| !line.starts_with(' '));
     lines
         .map(|line| line.split_once(": ").unwrap().0.into())
         .collect()

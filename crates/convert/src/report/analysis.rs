@@ -8,6 +8,8 @@ use crate::survey::{Definition, Place};
 pub struct Subject<'a> {
     /// The columns that hold a key, each with the key's place in the scope.
     pub holders: &'a HashMap<Place, usize>,
+    /// The sequences that feed only keys, each with the place in the scope of one.
+    pub sequences: HashMap<u32, usize>,
     /// The stored expressions and queries that a key can reach. Those that are rebuilt come first.
     pub definitions: Vec<&'a Definition>,
     /// All the routines, and the places among them of those that name something that holds a key.

@@ -68,8 +68,10 @@ pub fn review(
     let known: HashSet<Address> = rebuilt.iter().map(|it| it.address).collect();
     users.retain(|address| !known.contains(address));
     let others = Definition::of(server, &Address::arrays(users.iter()))?;
+    let holders = scope.columns.holders().collect();
     let subject = Subject {
-        holders: &scope.columns.holders().collect(),
+        holders: &holders,
+        sequences: feeding(server, scope, &holders)?,
         definitions: (rebuilt.iter().chain(&others).filter(|it| !it.is_routine)).collect(),
         routines: &routines,
         suspects: &suspects,
@@ -100,6 +102,20 @@ pub fn review(
         refreshes,
         is_analyzed,
     })
+}
+
+/// [`Subject::sequences`].
+fn feeding(
+    server: &dyn Server,
+    scope: &Scope,
+    holders: &HashMap<Place, usize>,
+) -> Result<HashMap<u32, usize>> {
+    let sql = "SELECT refobjid, adrelid, adnum FROM pg_depend JOIN pg_attrdef f ON f.oid = objid \
+               WHERE classid = 'pg_attrdef'::regclass AND refclassid = 'pg_class'::regclass \
+                 AND refobjid IN (SELECT unnest($1::oid[])) ORDER BY f.oid";
+    let rows: Vec<(u32, u32, i16)> = server.rows(sql, &[&array(scope.sequences.retired())])?;
+    let fed = |(sequence, table, number)| Some((sequence, *holders.get(&(table, number))?));
+    Ok(rows.into_iter().filter_map(fed).collect())
 }
 
 /// What the catalogs show by themselves.

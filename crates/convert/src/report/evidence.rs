@@ -177,7 +177,7 @@ impl<'a> Evidence<'a> {
             [stem @ .., last] if ENDINGS.contains(&last.as_str()) => (0..stem.len())
                 .map(|first| stem[first..].concat())
                 .collect(),
-            [first, stem @ ..] if ENDINGS.contains(&first.as_str()) => vec![stem.concat()],
+            [first, stem @ ..] if first == "id" || first == "fk" => vec![stem.concat()],
             // A plural is a count.
             _ if whole.ends_with('s') => return None,
             // `rev_page`, in a table whose columns all start alike.
@@ -212,13 +212,7 @@ fn named_for_role(words: &[String]) -> Option<Clue> {
     let is_in = |list: &str, word: &str| list.split(' ').any(|known| known == word);
     let is_reference = match words {
         [.., verb, last] if last == "by" => !is_in("group order sort", verb),
-        [first, .., last]
-            if [first, last]
-                .iter()
-                .any(|it| ENDINGS.contains(&it.as_str())) =>
-        {
-            true
-        }
+        [first, .., last] if is_in("id fk", first) || ENDINGS.contains(&last.as_str()) => true,
         [.., last] => {
             let last = last
                 .strip_suffix("ids")
