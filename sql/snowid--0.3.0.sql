@@ -78,6 +78,10 @@ CREATE FUNCTION snowflake_settled() RETURNS bigint
 AS 'MODULE_PATHNAME', 'snowflake_settled_wrapper' LANGUAGE C STABLE PARALLEL RESTRICTED;
 COMMENT ON FUNCTION snowflake_settled() IS 'a bound below which every ID of this database is visible to this statement, or never will be';
 
+CREATE FUNCTION snowflake_guard_outbox() RETURNS trigger
+AS 'MODULE_PATHNAME', 'snowflake_guard_outbox_wrapper' LANGUAGE C;
+COMMENT ON FUNCTION snowflake_guard_outbox() IS 'a trigger that refuses a row which a poller could miss; its argument is the polled column, or id';
+
 CREATE FUNCTION snowflake_advance(id bigint) RETURNS void
 AS 'MODULE_PATHNAME', 'snowflake_advance_wrapper' LANGUAGE C VOLATILE STRICT PARALLEL UNSAFE;
 COMMENT ON FUNCTION snowflake_advance(bigint) IS 'makes every later ID of this server greater than the given one';
@@ -218,11 +222,13 @@ AS 'MODULE_PATHNAME', 'snowflake_during_support_wrapper' LANGUAGE C IMMUTABLE ST
 COMMENT ON FUNCTION snowflake_during_support(internal) IS 'internal: lets the planner inline snowflake_during whatever its period costs';
 
 -- The planner replaces a call by this body, which an index can serve. Not STRICT: NULL comes
--- from the comparisons.
+-- from the comparisons, and from the last line for a serial key.
 CREATE FUNCTION snowflake_during(id bigint, period tstzrange) RETURNS boolean
 LANGUAGE SQL STABLE PARALLEL SAFE SUPPORT @extschema@.snowflake_during_support
 RETURN id OPERATOR(pg_catalog.>=) @extschema@.snowflake_during_first(period)
-   AND id OPERATOR(pg_catalog.<=) @extschema@.snowflake_during_last(period);
+   AND id OPERATOR(pg_catalog.<=) @extschema@.snowflake_during_last(period)
+    OR id OPERATOR(pg_catalog.>=) 0::bigint
+   AND id OPERATOR(pg_catalog.<) @extschema@.snowflake_during_first('(,)'::pg_catalog.tstzrange) AND NULL;
 COMMENT ON FUNCTION snowflake_during(bigint, tstzrange) IS 'whether an ID was made within a period, in the server''s layout; can use an index on the ID';
 
 CREATE FUNCTION snowflake_during(id bigint, period tstzrange, layout text) RETURNS boolean
@@ -302,7 +308,7 @@ RETURNS TABLE (
     horizon_writes bigint, horizon_write_seconds float8,
     pending_floor bigint, lease_problem text, seconds_since_renewal float8,
     settled_lag_seconds float8, settled_pid integer, settled_xid xid,
-    shares_number boolean)
+    shares_number boolean, registry_kind text)
 AS 'MODULE_PATHNAME', 'snowflake_status_wrapper' LANGUAGE C VOLATILE PARALLEL RESTRICTED ROWS 1;
 COMMENT ON FUNCTION snowid_internal.status() IS 'internal: use the view snowflake_status';
 
@@ -312,7 +318,7 @@ SELECT problem IS NULL AS can_issue, problem, node, node_source, layout, pending
        slots, slots_in_use, waits, clock_events, horizon_writes, horizon_write_seconds,
        pending_floor, lease_problem, seconds_since_renewal, settled_lag_seconds, settled_pid,
        (SELECT p.gid FROM pg_catalog.pg_prepared_xacts p WHERE p.transaction OPERATOR(pg_catalog.=) s.settled_xid) AS settled_gid,
-       shares_number
+       shares_number, registry_kind
 FROM snowid_internal.status() s;
 COMMENT ON VIEW snowflake_status IS 'whether this server can issue now, and how its clock, horizon and lease stand';
 
@@ -683,6 +689,13 @@ CREATE TRIGGER protect_latest BEFORE DELETE ON snowid_internal.lease_t
 FOR EACH ROW WHEN (OLD.is_latest) EXECUTE FUNCTION snowid_internal.lease_protect();
 ALTER TABLE snowid_internal.lease_namespace_t ENABLE ALWAYS TRIGGER protect;
 ALTER TABLE snowid_internal.lease_t ENABLE ALWAYS TRIGGER protect, ENABLE ALWAYS TRIGGER protect_latest;
+
+-- A trigger cannot be a member of an extension. This tells schema tools, such as migra, whose it is.
+ALTER TRIGGER store ON snowflake_lease_namespace_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER store ON snowflake_lease_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER protect ON snowid_internal.lease_namespace_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER protect ON snowid_internal.lease_t DEPENDS ON EXTENSION snowid;
+ALTER TRIGGER protect_latest ON snowid_internal.lease_t DEPENDS ON EXTENSION snowid;
 
 -- Names that old dumps mention
 --

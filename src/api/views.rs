@@ -93,6 +93,7 @@ fn snowflake_status() -> TableIterator<
         name!(settled_pid, Option<i32>),
         name!(settled_xid, Option<pg_sys::TransactionId>),
         name!(shares_number, Option<bool>),
+        name!(registry_kind, Option<&'static str>),
     ),
 > {
     rights::require(Guarded::SURVEY).or_raise();
@@ -142,5 +143,6 @@ fn snowflake_status() -> TableIterator<
         pid,
         xid,
         status.map(|it| it.shares_number),
+        lease.and_then(|(_, lease)| Some(lease.granted_by?.name())),
     ))
 }

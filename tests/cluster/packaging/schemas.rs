@@ -17,7 +17,8 @@ const SHOP: &str = "
     INSERT INTO shop.lines VALUES (1);";
 
 /// Queries, with `@` for the schema, and their results. They name nothing else that a path could
-/// change the meaning of. 4194304 is the first ID of the second millisecond of the default layout.
+/// change the meaning of. 1099511627776 is the least ID of the default layout, and 4194304 the first
+/// value of its second millisecond.
 #[rustfmt::skip]
 const CALLS: &[(&str, &str)] = &[
     ("SELECT @.snowflake_node(@.snowflake_nextval())", "1"),
@@ -33,15 +34,15 @@ const CALLS: &[(&str, &str)] = &[
     ("SELECT can_issue, node FROM @.snowflake_status", "t|1"),
     ("SELECT DISTINCT create_by FROM @.snowflake_worker_id_t WHERE pg_catalog.int4eq(pid, pg_catalog.pg_backend_pid())", "postgres"),
     ("SELECT node_bits FROM @.snowflake_layouts WHERE pg_catalog.texteq(name, 'twitter')", "5"),
-    ("SELECT * FROM @.snowflake_decode(4194305)", "2021-01-06 14:40:39.8+00|0|0|1"),
+    ("SELECT * FROM @.snowflake_decode(1099511627777)", "2021-01-06 14:45:01.943+00|0|0|1"),
     ("SELECT * FROM @.snowflake_decode(4194305, 'default')", "2021-01-06 14:40:39.8+00|0|0|1"),
-    ("SELECT @.snowflake_timestamp(4194304)", "2021-01-06 14:40:39.8+00"),
+    ("SELECT @.snowflake_timestamp(1099511627776)", "2021-01-06 14:45:01.943+00"),
     ("SELECT @.snowflake_timestamp(4194304, 'default')", "2021-01-06 14:40:39.8+00"),
     ("SELECT @.snowflake_encode('2021-01-06 14:40:39.8', 0, 0, 1)", "4194305"),
     ("SELECT @.snowflake_encode('2021-01-06 14:40:39.8', 0, 0, 1, 'default')", "4194305"),
     ("SELECT @.snowflake_min_id('2021-01-06 14:40:39.8')", "4194304"),
     ("SELECT @.snowflake_min_id('2021-01-06 14:40:39.8', 'default')", "4194304"),
-    ("SELECT @.snowflake_during(4194304, '[2021-01-06,2021-01-07)')", "t"),
+    ("SELECT @.snowflake_during(1099511627776, '[2021-01-06,2021-01-07)')", "t"),
     ("SELECT @.snowflake_during(4194304, '[2021-01-07,)', 'default')", "f"),
     ("SELECT @.snowflake_to_base32(33)", "0000000000011"),
     ("SELECT @.snowflake_unmask(@.snowflake_mask(33, 'sixteen bytes or more', 'n'), 'sixteen bytes or more', 'n')", "33"),
@@ -78,7 +79,8 @@ fn assert_works(db: &mut Db, schema: &str) {
         .iter()
         .for_each(|(sql, expected)| check(sql, expected));
     check(
-        "WITH new AS (INSERT INTO shop.orders DEFAULT VALUES RETURNING id)
+        "CREATE TRIGGER guard AFTER INSERT ON shop.orders FOR EACH ROW EXECUTE FUNCTION @.snowflake_guard_outbox();
+         WITH new AS (INSERT INTO shop.orders DEFAULT VALUES RETURNING id)
          INSERT INTO shop.lines SELECT id FROM new RETURNING @.snowflake_node(order_id)",
         "1",
     );
@@ -107,7 +109,7 @@ fn the_calls_cover_every_function_and_view_that_is_not_internal() {
     db.run(MEMBERS);
     let not_called = "
         SELECT name FROM members m
-        WHERE name ~ '^(function|view) ' AND comment !~ '^internal: ' AND NOT EXISTS (
+        WHERE name ~ '^(function|view) ' AND comment !~ '^(internal:|a trigger) ' AND NOT EXISTS (
             SELECT FROM pg_depend d JOIN pg_rewrite r ON (r.tableoid, r.oid) = (d.classid, d.objid)
             WHERE (d.refclassid, d.refobjid) = (m.classid, m.objid) AND r.ev_class::regclass::text ~ '^call_')";
     assert_eq!(db.text(not_called), "", "add these to CALLS");
