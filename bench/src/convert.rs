@@ -56,7 +56,7 @@ fn one_key(report: &mut Report, server: &Server) {
         rolled_back(
             convert,
             server.connect(),
-            "SELECT snowflake_convert('orders', 'id')",
+            "SELECT snowflake_convert('orders', 'id', accept => '{*}')",
         ),
         rolled_back(bare, server.connect(), BARE),
     ];
@@ -79,7 +79,7 @@ fn whole_schema(report: &mut Report, server: &Server) {
     db.run("VACUUM ANALYZE");
     let (convert, bare) = ("snowflake_convert_all", "one bare ALTER TABLE for each");
     let contenders = vec![
-        rolled_back(convert, db, "SELECT snowflake_convert_all()"),
+        rolled_back(convert, db, "SELECT snowflake_convert_all(accept => '{*}')"),
         rolled_back(bare, server.connect_with("dbname=schema"), &alters),
     ];
     let title = "Converting 15 tables of 200,000 rows, with 30 foreign keys";

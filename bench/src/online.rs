@@ -1,6 +1,7 @@
 //! How long an online conversion stalls a writer, and what it takes beside a blocking one.
 //!
-//! It runs at two sizes, one a tenth of the other. `BENCH_ONLINE_ROWS` sets the larger.
+//! It runs at two sizes, one a tenth of the other. `BENCH_ONLINE_ROWS` sets the larger. With
+//! `TMPDIR=/dev/shm` the server is on a RAM disk, where no commit waits for the copy's writes.
 
 use std::sync::atomic::{AtomicBool, AtomicU64, Ordering::SeqCst};
 use std::thread;
@@ -16,17 +17,21 @@ const BETWEEN_WRITES: Duration = Duration::from_millis(2);
 /// A write that a statement held up ends just after it.
 const SETTLE: Duration = Duration::from_millis(100);
 
-const ONLINE: &str = "SELECT statement FROM snowflake_online_plan('orders', 'id') \
+const ONLINE: &str = "SELECT statement FROM snowflake_online_plan('orders', 'id', accept => '{*}') \
                       WHERE statement IS NOT NULL ORDER BY step";
-const BLOCKING: &str = "SELECT snowflake_convert('orders', 'id')";
+const BLOCKING: &str = "SELECT snowflake_convert('orders', 'id', accept => '{*}')";
 /// A word of the statements of each step.
-const STEPS: [&str; 5] = ["add", "fill", "INDEX", "swap", "validate"];
+const STEPS: [&str; 3] = ["copy", "swap", "validate"];
 
 /// What one statement took, and the writers meanwhile.
 struct Outcome {
     statement: String,
     seconds: f64,
     longest_write_ms: f64,
+    /// The most memory of its own that the converting backend had.
+    megabytes: f64,
+    /// The size of the two tables afterwards, with their indexes.
+    table_megabytes: f64,
 }
 
 pub fn run(report: &mut Report) {
@@ -35,15 +40,14 @@ pub fn run(report: &mut Report) {
     let server = Server::builder()
         .set("fsync", "on")
         .set("shared_buffers", "256MB")
-        .set("maintenance_work_mem", "256MB")
         .set("max_wal_size", "1GB")
         .start();
     let [few, many] = [large / 10, large].map(|rows| measure(report, &server, rows));
-    let what = "longest write during an online conversion, ten times the rows / the fewer";
-    report.goal(what, many / few, Goal::AtMost(1.0));
+    let what = "memory of an online conversion, ten times the rows / the fewer";
+    report.goal(what, many / few, Goal::AtMost(1.5));
 }
 
-/// Returns the longest write during the online conversion.
+/// Returns the online conversion's memory.
 fn measure(report: &mut Report, server: &Server, rows: i64) -> f64 {
     let online = under_writes(server, rows, |db| db.column(ONLINE));
     let blocking = under_writes(server, rows, |_| vec![BLOCKING.into()]);
@@ -53,10 +57,7 @@ fn measure(report: &mut Report, server: &Server, rows: i64) -> f64 {
     ];
     parts.extend(STEPS.map(|word| {
         let of_step = online.iter().filter(|it| it.statement.contains(word));
-        (
-            format!("of which {}", word.to_lowercase()),
-            of_step.collect(),
-        )
+        (format!("of which {}", word), of_step.collect())
     }));
     let series = |figure: fn(&[&Outcome]) -> f64| {
         let row = |(name, all): &(String, Vec<&Outcome>)| Series::new(name, vec![figure(all)]);
@@ -69,14 +70,48 @@ fn measure(report: &mut Report, server: &Server, rows: i64) -> f64 {
         series(|all| all.iter().map(|it| it.seconds).sum()),
     );
     report.table("The longest write meanwhile", "ms", series(longest_write));
-    let stall = longest_write(&parts[1].1);
-    let what = format!("longest write during an online conversion of {rows} rows, ms");
-    report.goal(&what, stall, Goal::AtMost(100.0));
-    stall
+    report.table("The backend's memory", "MB", series(memory));
+    report.table("The tables afterwards", "MB", series(size));
+    let [blocking, online] = [&parts[0].1, &parts[1].1];
+    let time = |all: &[&Outcome]| all.iter().map(|it| it.seconds).sum::<f64>();
+    for (what, figure, most) in [
+        (
+            "time, online / blocking",
+            time(online) / time(blocking),
+            2.0,
+        ),
+        (
+            "size, online / blocking",
+            size(online) / size(blocking),
+            1.1,
+        ),
+        ("longest write online, ms", longest_write(online), 50.0),
+    ] {
+        report.goal(&format!("{rows} rows: {what}"), figure, Goal::AtMost(most));
+    }
+    memory(online)
 }
 
 fn longest_write(all: &[&Outcome]) -> f64 {
     all.iter().map(|it| it.longest_write_ms).fold(0.0, f64::max)
+}
+
+fn memory(all: &[&Outcome]) -> f64 {
+    all.iter().map(|it| it.megabytes).fold(0.0, f64::max)
+}
+
+fn size(all: &[&Outcome]) -> f64 {
+    all.last().map_or(0.0, |last| last.table_megabytes)
+}
+
+/// A process's own memory, without the buffers that it shares.
+fn kilobytes(pid: i32) -> u64 {
+    let status = std::fs::read_to_string(format!("/proc/{pid}/status")).unwrap();
+    let line = status
+        .lines()
+        .find_map(|line| line.strip_prefix("RssAnon:"))
+        .unwrap();
+    line.trim_end_matches("kB").trim().parse().unwrap()
 }
 
 fn load(db: &mut Db, rows: i64) {
@@ -108,7 +143,7 @@ fn under_writes(server: &Server, rows: i64, plan: fn(&mut Db) -> Vec<String>) ->
             thread::sleep(BETWEEN_WRITES);
         }
     };
-    let statements = plan(&mut db);
+    let (statements, pid, most_kilobytes) = (plan(&mut db), db.pid(), AtomicU64::new(0));
     let step = |statement: String| {
         let seconds = seconds(|| db.run(&statement));
         thread::sleep(SETTLE);
@@ -116,6 +151,8 @@ fn under_writes(server: &Server, rows: i64, plan: fn(&mut Db) -> Vec<String>) ->
             statement,
             seconds,
             longest_write_ms: longest_micros.swap(0, SeqCst) as f64 / 1000.0,
+            megabytes: most_kilobytes.swap(0, SeqCst) as f64 / 1024.0,
+            table_megabytes: db.one("SELECT (pg_total_relation_size('orders') + pg_total_relation_size('items'))::float8 / 2 ^ 20"),
         }
     };
     let outcomes = thread::scope(|scope| {
@@ -123,6 +160,12 @@ fn under_writes(server: &Server, rows: i64, plan: fn(&mut Db) -> Vec<String>) ->
             let db = server.connect_with("dbname=shop");
             scope.spawn(move || write(db, fastrand::Rng::with_seed(seed)));
         }
+        scope.spawn(|| {
+            while !stop.load(SeqCst) {
+                most_kilobytes.fetch_max(kilobytes(pid), SeqCst);
+                thread::sleep(SETTLE / 5);
+            }
+        });
         let outcomes = scope
             .spawn(|| statements.into_iter().map(step).collect())
             .join();

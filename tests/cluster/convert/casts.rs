@@ -67,9 +67,8 @@ fn casts_that_the_user_wrote_are_kept_and_reported() {
     assert_mentions(
         &reports(&mut db, "'t', 'id', dry_run => true"),
         &[
-            "view public.mixed: A guess. It casts text to integer",
-            "policy own on table public.t: Breaks on the first large ID. It casts values of public.t.id",
-            "column small of table public.c: Breaks on the first large ID. It casts values of public.t.id",
+            "policy own on table public.t: Breaks on the first large ID. A key of 19 digits does not fit a cast to",
+            "column small of table public.c: Breaks on the first large ID. A key of 19 digits does not fit a cast to",
         ],
     );
     let id = convert_and_fill(&mut db);

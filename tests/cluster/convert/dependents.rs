@@ -129,7 +129,7 @@ fn a_definition_that_needs_an_integer_is_foretold_and_leaves_the_schema_as_it_wa
     db.refuses(&call("'t', 'id', true"), "42804", cause);
     let error = db.refuses(&call("'t', 'id'"), "42804", cause);
     assert!(error.detail().unwrap().contains("may_see(bigint)"));
-    db.run("DO $$ BEGIN PERFORM snowflake_convert('t', 'id'); EXCEPTION WHEN datatype_mismatch THEN END $$");
+    db.run("DO $$ BEGIN PERFORM snowflake_convert('t', 'id', accept => '{*}'); EXCEPTION WHEN datatype_mismatch THEN END $$");
     assert_same(&dump(&server, "postgres"), &before);
 }
 

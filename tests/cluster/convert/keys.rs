@@ -143,7 +143,7 @@ fn the_first_new_id_parts_old_rows_from_new() {
     let (_server, mut db) = server_with("CREATE TABLE t (id serial); INSERT INTO t DEFAULT VALUES");
     let before = db.id();
     let first: i64 = db.one(
-        "SELECT substring(note FROM '\\d+')::bigint FROM snowflake_convert('t', 'id') WHERE note LIKE '%retention%'",
+        "SELECT substring(note FROM '\\d+')::bigint FROM snowflake_convert('t', 'id', accept => '{*}') WHERE note LIKE '%retention%'",
     );
     let new: i64 = db.one("INSERT INTO t DEFAULT VALUES RETURNING id");
     assert!(
@@ -181,7 +181,7 @@ fn any_identifier_works_in_any_encoding_with_the_extension_in_any_schema() {
                  GRANT SELECT ({id}) ON {id}.v TO PUBLIC;
                  CREATE FUNCTION {id}.{id}({id} int) RETURNS int LANGUAGE sql RETURN 1"
             ));
-            let sql = r#"SELECT statement FROM "Our IDs".snowflake_convert($1::text::regclass, $2) WHERE rewrites"#;
+            let sql = r#"SELECT statement FROM "Our IDs".snowflake_convert($1::text::regclass, $2, accept => '{*}') WHERE rewrites"#;
             let rows = db.query(sql, &[&format!("{id}.{id}"), &name]).unwrap();
             assert!(rows[0].get::<_, &str>(0).contains(&id), "{name}");
             let new: i64 = db.one(&format!("INSERT INTO {id}.v DEFAULT VALUES RETURNING {id}"));

@@ -16,7 +16,8 @@ const CONVERTED: &str =
     r#"SELECT "table" FROM snowflake_keys() WHERE source = 'snowflake' ORDER BY "table"::text"#;
 
 fn all(arguments: &str) -> String {
-    format!("SELECT * FROM snowflake_convert_all({arguments})")
+    let comma = if arguments.is_empty() { "" } else { ", " };
+    format!("SELECT * FROM snowflake_convert_all({arguments}{comma}accept => '{{clients}}')")
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn code_that_is_known_to_break_is_committed_only_by_force_or_with_a_warning() {
 fn a_notice_gives_the_step_the_total_and_the_bytes_to_go() {
     let (server, mut db) = server_with(SCHEMA);
     let expected: Vec<String> = db.column(
-        "WITH plan AS (SELECT *, count(*) OVER () AS total FROM snowflake_convert_all(dry_run => true))
+        "WITH plan AS (SELECT *, count(*) OVER () - 1 AS total FROM snowflake_convert_all(dry_run => true))
          SELECT format('NOTICE:  step %s of %s: rewriting %s, %s to go', step, total, object,
                        pg_size_pretty(sum(pg_total_relation_size(substr(object, 7)::regclass)) OVER (ORDER BY step DESC)))
          FROM plan WHERE rewrites",

@@ -237,7 +237,7 @@ fn each_table_is_rewritten_once_and_a_bigint_key_not_at_all() {
     count_rewrites(&mut server.connect());
     let mut convert = |key: &str| {
         let said = db.text(&format!(
-            "SELECT object FROM snowflake_convert({key}) WHERE rewrites"
+            "SELECT object FROM snowflake_convert({key}, accept => '{{*}}') WHERE rewrites"
         ));
         (said, take_rewrites(&mut db).join(" "))
     };
@@ -261,13 +261,13 @@ fn what_no_catalog_records_is_reported() {
         &[
             "column order_id of table public.audit_log: A guess. Other columns of its name refer to public.orders.id",
             "function public.place_order(integer,numeric): Breaks at the commit. It uses the old sequence",
-            "snowflake_currval(). It has a key as an integer in its result",
+            "A key of 19 digits does not fit its result",
         ],
     );
     assert_mentions(
         &users,
         &[
-            "policy own_orders on table public.orders: Breaks on the first large ID. It casts values of public.users.id",
+            "policy own_orders on table public.orders: Breaks on the first large ID. A key of 19 digits does not fit a cast to integer (public.users.id)",
         ],
     );
     assert_eq!(orders.matches("A guess.").count(), 1, "{orders}");
@@ -304,7 +304,7 @@ fn the_notes_give_a_way_back() {
     let before = dump(&server, "postgres");
     let undo = |key| {
         db.column::<String>(&format!(
-            "SELECT substring(note FROM 'To undo: (.*)') FROM snowflake_convert({key})
+            "SELECT substring(note FROM 'To undo: (.*)') FROM snowflake_convert({key}, accept => '{{*}}')
              WHERE note LIKE '%To undo: %' ORDER BY step"
         ))
     };

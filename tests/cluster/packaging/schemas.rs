@@ -53,13 +53,13 @@ const CALLS: &[(&str, &str)] = &[
     ("SELECT @.snowflake_lease_release('n', 'the very first token', 'now')", "t"),
     ("SELECT node FROM @.snowflake_lease_acquire('n', 'the very last token', 'default', 'now', '1 h', 0, 1)", "0"),
     ("SELECT node, state FROM @.snowflake_leases ORDER BY node", "0|held\n1|held"),
-    ("SELECT DISTINCT true FROM @.snowflake_online_plan('shop.orders', 'id')", "t"),
+    ("SELECT DISTINCT true FROM @.snowflake_online_plan('shop.orders', 'id', accept => '{*}')", "t"),
     ("SELECT source FROM @.snowflake_keys() WHERE \"table\" OPERATOR(pg_catalog.=) 'shop.orders'::pg_catalog.regclass", "sequence"),
     ("SELECT DISTINCT true FROM @.snowflake_convert_all(dry_run => true)", "t"),
     ("SELECT pg_catalog.count(*) FROM @.snowflake_lease_t", "3"),
     ("SELECT namespace FROM @.snowflake_lease_namespace_t", "n"),
     ("SELECT DISTINCT true FROM @.snowflake_convert('shop.orders', 'id', dry_run => true)", "t"),
-    ("SELECT DISTINCT true FROM @.snowflake_convert('shop.orders', 'id')", "t"),
+    ("SELECT DISTINCT true FROM @.snowflake_convert('shop.orders', 'id', accept => '{*}')", "t"),
 ];
 
 /// A server whose extension is in `schema`, and a connection to it.

@@ -5,7 +5,7 @@ use super::tables::{Table, Work};
 use super::{Phase, pass_gate, snapshots, swap, traces, validate};
 use crate::call::{Call, Targets};
 use crate::error::Result;
-use crate::plan::{self, Step};
+use crate::plan::{self, Kind, Step};
 use crate::server::{CATALOG_SETTINGS, Server};
 use crate::text::{array, literal, size, texts};
 
@@ -141,15 +141,15 @@ fn disk(server: &dyn Server, work: &Work) -> Result<String> {
 
 /// A row that shows a statement which the phase above it will run.
 fn preview(step: Step) -> Step {
-    let note = step.note.map(|note| format!(" -- {note}"));
-    Step::note(
-        &step.object,
-        format!(
-            "Runs: {};{}",
-            step.statement.unwrap_or_default(),
-            note.unwrap_or_default()
-        ),
-    )
+    let remark = step
+        .note
+        .map(|note| format!(" -- {note}"))
+        .unwrap_or_default();
+    let note = format!("Runs: {};{remark}", step.statement.unwrap_or_default());
+    Step {
+        kind: Kind::Preview,
+        ..Step::note(&step.object, note)
+    }
 }
 
 /// Puts `steps` between statements that lift the session's limits on time, and put them back.

@@ -24,6 +24,9 @@ pub fn script(server: &dyn Server, call: &Call) -> Result<Option<String>> {
              this was\nwritten, so write it again after any change to the schema.",
         );
         text += "BEGIN ISOLATION LEVEL READ COMMITTED;\n";
+        if server.value::<String>("SHOW server_encoding", &[])? != "SQL_ASCII" {
+            text += "SET LOCAL client_encoding = 'UTF8';\n";
+        }
         for (name, value) in run::settings(&call) {
             let _ = writeln!(text, "SELECT pg_catalog.set_config('{name}', {}, true);", literal(value));
         }

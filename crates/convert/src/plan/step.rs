@@ -10,6 +10,8 @@ pub enum Kind {
     Note,
     /// The same, and a real run also sends the note as a warning.
     Warning,
+    /// Only a note too, which shows a statement that a phase of the online conversion will run.
+    Preview,
     /// Drops an object that rests on a column to widen.
     Drop,
     /// Creates such an object again, in a time that does not depend on the data.
