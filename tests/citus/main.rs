@@ -1,5 +1,6 @@
 //! snowid on a real Citus cluster. `make test-citus` runs these.
 
+mod converting;
 mod numbers;
 mod statements;
 

@@ -144,6 +144,9 @@ refusals! {
     TypedTable { column, type_name } "0A000", "cannot widen {column}",
         "The table takes its columns from type {type_name}.",
         "Detach it from the type with ALTER TABLE ... NOT OF first.";
+    ManagedByCitus { table, column, change } "0A000", "cannot convert column {column} of {table}, which Citus manages",
+        "Citus does not let a statement {change} in such a table.",
+        "Make it a local table with undistribute_table(), convert it, and then distribute it again.";
     TwoParents { column } "0A000", "cannot widen {column}",
         "It is inherited from unrelated parents, which PostgreSQL cannot change together.",
         "Detach all but one with ALTER TABLE ... NO INHERIT first.";

@@ -2,6 +2,7 @@
 
 mod candidates;
 mod casts;
+mod citus;
 mod columns;
 mod definition;
 mod dependents;
@@ -76,6 +77,8 @@ impl Scope {
         let (keys, columns) = find_keys(server, call, obstacles)?;
         let copies = call.purpose == Purpose::Online;
         columns.find_obstacles(server, copies, obstacles)?;
+        let citus = citus::Managed::find(server)?;
+        citus.find_obstacles(&keys, &columns, obstacles);
         let families = array(
             keys.iter()
                 .filter(|key| key.switches)
@@ -89,7 +92,13 @@ impl Scope {
         for (object, complaint) in server.check_definitions(&holders, &dependents.definitions) {
             obstacles.add(Error::NeedsInteger { object, complaint });
         }
-        let sequences = Sequences::find(server, &keys, call.widen_only, obstacles)?;
+        let sequences = Sequences::find(
+            server,
+            &keys,
+            &citus.sequences(server)?,
+            call.widen_only,
+            obstacles,
+        )?;
         let domains = Domains::find(server, &columns, obstacles)?;
         let mut findings = Findings::default();
         let switches = keys.iter().any(|key| key.switches);

@@ -42,9 +42,11 @@ pub struct Sequences {
 }
 
 impl Sequences {
+    /// Citus has copied the sequences `distributed` to its nodes, and allows no change to them.
     pub fn find(
         server: &dyn Server,
         keys: &[Key],
+        distributed: &[u32],
         widen_only: bool,
         obstacles: &mut Obstacles,
     ) -> Result<Self> {
@@ -62,6 +64,12 @@ impl Sequences {
             redirected: Vec::new(),
             widen_only,
         };
+        for sequence in (sequences.all.iter_mut()).filter(|it| distributed.contains(&it.id)) {
+            sequence.owner = None;
+            sequence
+                .sharers
+                .get_or_insert_with(|| "the other nodes of Citus".into());
+        }
         if !widen_only {
             sequences.sort_users(User::find(server, sequences.left(), &keys)?);
         }
