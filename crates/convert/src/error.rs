@@ -183,6 +183,9 @@ refusals! {
     SharedIdentity { sequence, users } "2BP01", "cannot drop {sequence}",
         "It goes with the key's identity, but is also used by {users}.",
         "Give that a sequence of its own first.";
+    OnlineUnfinished { table } "55000", "{table} is part of an unfinished online conversion",
+        "It has a copy, and a trigger that logs its changes.",
+        "Finish that conversion, or take it back with snowflake_online_plan and undo => true.";
     LeftoverTwins { table, cure } "55000", "{table} has twin columns from snowid 0.2.0",
         "They are left from an online conversion that did not finish, and only repeat the columns beside them.",
         "Remove them first: {cure};";

@@ -140,6 +140,7 @@ CREATE TABLE extras (
 INSERT INTO extras (account, mood, spot, during) VALUES (1, 'low', '(1, 2)', '[1, 2)'), (2, NULL, NULL, '[3, 4)');
 ALTER TABLE extras DROP dropped, ADD late int DEFAULT 7, ALTER body SET STORAGE EXTERNAL, ALTER body SET COMPRESSION pglz,
   ADD CONSTRAINT unproven CHECK (late < 0) NOT VALID, REPLICA IDENTITY FULL;
+CREATE UNIQUE INDEX ON extras (lower(body), number);
 COMMENT ON TABLE extras IS 'a table';
 GRANT SELECT, INSERT ON extras TO reader;
 REVOKE TRUNCATE ON extras FROM keeper;

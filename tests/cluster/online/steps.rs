@@ -22,6 +22,7 @@ fn a_saved_plan_runs_anywhere_and_again() {
     db.refuses(validate, "55000", "before the swap");
     db.refuses(&copy.replace("{\"*\"}", "{}"), "2BP01", "clients");
     db.run(copy);
+    db.refuses(&blocking(KEY), "55000", "unfinished online conversion");
 
     // A migration tool begins again, and may be in another database than the plan was made in.
     let mut other = shop(&server, "other");
@@ -80,6 +81,41 @@ fn every_change_to_the_schema_goes_through_and_is_not_lost() {
     }
     convert(&mut db, KEY);
     expected.run(&blocking(KEY));
+    assert_same(&state(&server, "online"), &state(&server, "blocking"));
+}
+
+#[test]
+fn partitions_that_come_and_go_meanwhile_start_only_what_they_concern() {
+    let server = server();
+    let mut dbs = ["online", "blocking"].map(|name| shop(&server, name));
+    let partition = |n: i32| {
+        format!(
+            "CREATE TABLE logs_{n} PARTITION OF logs FOR VALUES IN ({n}); INSERT INTO logs VALUES ({n}, {n});"
+        )
+    };
+    let first = "CREATE TABLE logs (order_id int REFERENCES orders, day int) PARTITION BY LIST (day);
+                 CREATE TABLE logs_rest PARTITION OF logs DEFAULT; INSERT INTO logs VALUES (4, 4), (9, 9);";
+    dbs.iter_mut()
+        .for_each(|db| db.run(&[first.into(), partition(1), partition(2), partition(3)].concat()));
+    convert_until(&mut dbs[0], "swap");
+    let later = format!(
+        "DROP TABLE logs_1; ALTER TABLE logs DETACH PARTITION logs_2; DELETE FROM logs WHERE day = 4; {}",
+        partition(4)
+    );
+    dbs.iter_mut().for_each(|db| db.run(&later));
+    let messages = finish(start_psql(&server, "online", KEY));
+    assert_mentions(
+        &messages,
+        &[
+            "discarding the copy of table public.logs_2",
+            "discarding the copy of table public.logs_rest",
+        ],
+    );
+    assert!(
+        !messages.contains("copy of table public.logs_3"),
+        "{messages}"
+    );
+    dbs[1].run(&blocking(KEY));
     assert_same(&state(&server, "online"), &state(&server, "blocking"));
 }
 

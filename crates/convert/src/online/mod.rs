@@ -29,6 +29,8 @@ mod validate;
 pub use outline::{plan, statements};
 pub use pace::Pace;
 
+use std::collections::BTreeSet;
+
 use self::job::Job;
 use self::tables::Work;
 use crate::call::Call;
@@ -129,9 +131,11 @@ fn attempt(job: &Job, goal: Phase, report: &[Step], restarts: &mut u32) -> Resul
         *restarts += 1;
         let table = first.original.clone();
         if *restarts <= RESTARTS {
-            job.server.notice(format!(
-                "discarding the copy of {table}, which has changed since it was begun"
-            ));
+            for table in BTreeSet::from_iter(stale.iter().map(|trace| &trace.original)) {
+                job.server.notice(format!(
+                    "discarding the copy of {table}, which has changed since it was begun"
+                ));
+            }
             traces::discard(job, &stale)?;
         }
         return Err(Error::Changed { table });

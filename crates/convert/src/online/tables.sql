@@ -57,7 +57,7 @@ LEFT JOIN pg_inherits ON inhrelid = c.oid AND c.relispartition
 LEFT JOIN pg_class parent ON parent.oid = inhparent
 -- A unique index that finds a row with the built-in operators.
 LEFT JOIN LATERAL (
-  SELECT string_agg(format('c.%1$I OPERATOR(pg_catalog.=) (net.r).%1$I', attname), ' AND ')
+  SELECT string_agg(format('c.%1$s OPERATOR(pg_catalog.=) (net.r).%1$s', quote_ident(attname)), ' AND ')
   FROM pg_index, unnest(indkey::int2[], indclass::oid[], indcollation::oid[]) AS part (number, class, collating)
   JOIN pg_opclass o ON o.oid = class
   LEFT JOIN pg_attribute a ON a.attrelid = c.oid AND attnum = number

@@ -38,6 +38,10 @@ FROM narrow
 JOIN pg_depend d ON d.classid = 'pg_class'::regclass AND d.objid = relation AND d.objsubid = number
 WHERE d.deptype = 'i' AND d.refobjid = relation AND NOT $5::boolean
 UNION ALL
+-- Its log would go on growing.
+SELECT 'OnlineUnfinished', table_name, NULL
+FROM narrow JOIN pg_trigger ON tgrelid = relation WHERE tgname ~ '^snowid_\d+_log$' AND NOT $5::boolean
+UNION ALL
 -- A restored dump can have these. Updating the extension removes them.
 SELECT 'LeftoverTwins', table_name,
        (SELECT string_agg(statement, '; ' ORDER BY rank, statement)
