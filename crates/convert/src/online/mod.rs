@@ -7,7 +7,7 @@
 //! 1. [`fill`] copies a range of pages and forgets their log, in one snapshot.
 //! 2. [`replay`] moves the whole log into the copy, in one snapshot. The copy then is the original as
 //!    it once was, so that its unique indexes can be built.
-//! 3. Once the log is short, each writer replays its own part as it commits. The copy is then a mirror.
+//! 3. Once the log is short, each writer replays its own part as it commits. The copy is then a [`mirror`].
 //! 4. [`swap`] waits for the snapshots that are older than that, and puts the copies in place.
 //! 5. [`validate`] checks the constraints that came back `NOT VALID`.
 //!
@@ -16,6 +16,7 @@
 
 mod fill;
 mod job;
+mod mirror;
 mod outline;
 mod pace;
 mod replay;
@@ -154,7 +155,7 @@ fn attempt(job: &Job, goal: Phase, report: &[Step], restarts: &mut u32) -> Resul
     let mut meter = fill::Meter::new(job, &work)?;
     for table in work.leaves() {
         fill::run(job, table, &mut meter)?;
-        replay::until_mirrored(job, table)?;
+        mirror::run(job, table)?;
     }
     match goal {
         Phase::Swap => swap::run(job, &work, report),

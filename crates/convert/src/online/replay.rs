@@ -4,16 +4,10 @@
 //! no column and outlasts any change to the table, the order of entries does not matter, and a table
 //! needs no key.
 
-use std::time::Instant;
-
 use super::job::Job;
-use super::snapshots;
 use super::tables::{State, Table};
 use crate::error::Result;
-use crate::plan::{Kind, Step};
-use crate::progress::Progress;
 use crate::row::FromRow;
-use crate::server::LockMode;
 use crate::text::literal;
 
 /// With these, equal rows have the same text in every session, and it reads back as the same row.
@@ -32,10 +26,6 @@ const REPLAYING: &[(&str, &str)] = &[
     ("enable_seqscan", "off"),
     ("jit", "off"),
 ];
-/// A replay of this many entries is short enough for writers to wait for.
-const FEW: u64 = 200;
-/// After this many replays that got no shorter, the writers are faster.
-const STALLS: u32 = 3;
 
 /// Sets the rest of the transaction up for writing a copy, whose indexes may run the user's functions.
 pub fn use_settings(job: &Job, more: &[(&str, &str)]) -> Result<()> {
@@ -73,7 +63,7 @@ pub fn log_function(table: &Table) -> String {
 /// Whatever goes wrong there leaves them in the log, for the conversion to find, and the write goes
 /// through. The exception is a snapshot from before the conversion's last replay: the lock on the state
 /// then raises a serialization failure, or a busy row would never get out of the log.
-fn apply_function(table: &Table, log_id: u32) -> String {
+pub fn apply_function(table: &Table, log_id: u32) -> String {
     let ([log, state], failures) = (
         ["log", "state"].map(|part| table.part(part)),
         format!("snowid_online.failures_{}", table.id),
@@ -165,7 +155,7 @@ fn statement(table: &Table, condition: &str, is_indexed: bool, more: &str) -> St
 ///
 /// The padding makes the next reader prune the state's old row once no snapshot here needs it. A standby
 /// that sends no feedback has to end its older snapshots to replay that, and so before the swap.
-fn replay(job: &Job, table: &Table, state: &State, is_indexed: bool) -> Result<Option<u64>> {
+pub fn replay(job: &Job, table: &Table, state: &State, is_indexed: bool) -> Result<Option<u64>> {
     let noted = format!(
         "noted AS (UPDATE {} SET floor = pg_snapshot_xmin(pg_current_snapshot()), last_write = pg_current_xact_id(), \
                                  padding = repeat(' ', 900)),",
@@ -202,138 +192,4 @@ pub fn count(table: &Table, floor: Option<u64>, limit: u64) -> String {
     format!(
         "SELECT count(*) FROM (SELECT FROM {log} WHERE xact >= {floor} ORDER BY xact LIMIT {limit}) AS entry"
     )
-}
-
-/// Builds the indexes that the copy lacks, and replays until it is a mirror with an empty log.
-pub fn until_mirrored(job: &Job, table: &Table) -> Result<()> {
-    let server = job.server;
-    let count = |state: &State, limit| {
-        Ok(<(u64,)>::from_row(
-            server
-                .query_as(table.owner, &count(table, Some(state.floor), limit), &[])?
-                .remove(0),
-        )
-        .0)
-    };
-    let [log, trigger] = [table.part("log"), table.bare_part("apply")];
-    let step = |sql: String| Step::alter(&table.description(), sql);
-    let mut limit = 2 * FEW;
-    loop {
-        job.begin()?;
-        let state = table.enter(server)?;
-        let log_id = Table::part_ids(server, &[table], &["log"])?;
-        let sql = "SELECT EXISTS (SELECT FROM pg_trigger WHERE tgrelid = $1::regclass AND tgname = $2::name AND tgenabled = 'A')";
-        let is_mirror: bool = server.value(sql, &[&log, &trigger])?;
-        let sql = "SELECT relname, CASE WHEN indisexclusion THEN format('ALTER TABLE %s DROP CONSTRAINT %I', $1, relname) \
-                                        ELSE 'DROP INDEX ' || oid::regclass END \
-                   FROM pg_index JOIN pg_class ON oid = indexrelid WHERE indrelid = $1::regclass";
-        let mut extra: Vec<(String, String)> = server.rows(sql, &[&table.part("copy")])?;
-        let missing = table
-            .indexes
-            .iter()
-            .filter(|index| !extra.iter().any(|(name, _)| *name == index.name));
-        let missing: Vec<Step> = missing
-            .map(|it| Step::new(Kind::Build, &it.description, &it.build))
-            .collect();
-        extra.retain(|(name, _)| !table.indexes.iter().any(|index| index.name == *name));
-        let (is_indexed, entries): (bool, Result<u64>) =
-            (missing.is_empty() && extra.is_empty(), count(&state, limit));
-        match (is_mirror, is_indexed, entries?) {
-            (true, true, 0) => return Ok(()),
-            (true, true, entries) if entries < limit => {}
-            (true, ..) => {
-                // Writers must not wait for the work that follows.
-                job.persist(
-                    &log_id,
-                    || Ok(()),
-                    |(), locker| {
-                        locker.seize(&log_id, LockMode::ShareRowExclusive)?;
-                        job.execute(
-                            &[step(format!("ALTER TABLE {log} DISABLE TRIGGER {trigger}"))],
-                            Some(locker.wait),
-                        )
-                    },
-                )?;
-                continue;
-            }
-            (false, false, _) => {
-                job.execute(
-                    &Vec::from_iter(extra.into_iter().map(|(_, sql)| step(sql))),
-                    None,
-                )?;
-                replay(job, table, &state, false)?;
-                build(job, table, &missing)?;
-                continue;
-            }
-            (false, true, _) => limit = 2 * catch_up(job, table)?.max(FEW),
-        }
-        let prepare = || {
-            let state = table.enter(server)?;
-            job.execute(&[step(apply_function(table, log_id[0]))], None)?;
-            Ok(state)
-        };
-        let enable = format!("ALTER TABLE {log} ENABLE ALWAYS TRIGGER {trigger}");
-        let is_done = job.persist(&log_id, prepare, |state, locker| {
-            locker.seize(&log_id, LockMode::ShareRowExclusive)?;
-            if count(state, limit)? == limit {
-                return Ok(false);
-            }
-            job.execute(&[step(enable.clone())], Some(locker.wait))?;
-            Ok(replay(job, table, state, true)?.is_some())
-        })?;
-        if is_done {
-            return Ok(());
-        }
-    }
-}
-
-/// Builds each index in a transaction of its own. Nothing writes the copy meanwhile.
-fn build(job: &Job, table: &Table, indexes: &[Step]) -> Result<()> {
-    let analyze = Step::new(
-        Kind::Analyze,
-        &table.description(),
-        format!("ANALYZE {}", table.part("copy")),
-    );
-    // The statistics come first, so that a copy with all its indexes has them too.
-    for step in [analyze].iter().chain(indexes) {
-        job.begin()?;
-        snapshots::wait_for_standbys(job)?;
-        let sql = format!("SELECT FROM {} LIMIT 1", table.part("state"));
-        if job.server.query_as(table.owner, &sql, &[])?.is_empty() {
-            return Err(table.changed());
-        }
-        step.activity()
-            .into_iter()
-            .for_each(|activity| job.server.notice(activity));
-        job.execute(std::slice::from_ref(step), None)?;
-    }
-    Ok(())
-}
-
-/// Replays until one replay is short, and returns the number of its entries.
-fn catch_up(job: &Job, table: &Table) -> Result<u64> {
-    let (mut fewest, mut stalls) = (u64::MAX, 0);
-    loop {
-        job.begin()?;
-        snapshots::wait_for_standbys(job)?;
-        let begun = Instant::now();
-        let state = table.enter(job.server)?;
-        let (overhead, started) = (begun.elapsed(), Instant::now());
-        let entries = replay(job, table, &state, true)?.ok_or_else(|| table.changed())?;
-        if entries <= FEW || started.elapsed() <= job.pace.batch_time + overhead {
-            return Ok(entries);
-        }
-        (fewest, stalls) = if entries < fewest {
-            (entries, 0)
-        } else {
-            (fewest, stalls + 1)
-        };
-        if stalls >= STALLS {
-            job.remind(Progress::Warning(format!(
-                "writers change {} faster than the replay follows, so no lock is taken: the last replay had {entries} \
-                 entries. It goes on until they slow down, and can be cancelled",
-                table.description()
-            )));
-        }
-    }
 }

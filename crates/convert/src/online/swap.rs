@@ -344,10 +344,11 @@ fn tables_among(server: &dyn Server, relations: &[u32]) -> Result<Vec<u32>> {
     server.column(sql, &[&array(relations)])
 }
 
-/// A copy has statistics, but none for a whole tree of partitions, nor those that its original asked for.
+/// A copy has statistics, but none for a whole tree of partitions, for expressions, or as its original asked.
 fn analyze(job: &Job, work: &Work) -> Result<()> {
     let sql = "SELECT oid::regclass FROM pg_class c WHERE oid = ANY ($1::text[]::regclass[]) \
                  AND (relkind = 'p' OR oid IN (SELECT stxrelid FROM pg_statistic_ext) \
+                      OR oid IN (SELECT indrelid FROM pg_index WHERE indexprs IS NOT NULL) \
                       OR EXISTS (SELECT FROM pg_attribute WHERE attrelid = c.oid AND attnum > 0 AND (attstattarget > 0 OR attoptions IS NOT NULL)))";
     let roots = work.tables.iter().filter(|table| table.is_root);
     for table in job

@@ -8,7 +8,8 @@ SELECT c.oid,
 FROM unnest($1::oid[]) AS id JOIN pg_class c ON c.oid = id,
      concat_ws(' ', pg_relation_filenode(c.oid),
                (SELECT xmin FROM pg_trigger WHERE tgrelid = c.oid AND tgname = format('snowid_%s_log', c.oid)::name),
-               ARRAY(SELECT relfilenode FROM pg_class
+               ARRAY(SELECT concat(relfilenode, '/', (SELECT min(oid) FROM pg_trigger WHERE tgrelid = part.oid AND tgconstraint <> 0))
+                     FROM pg_class part
                      WHERE relnamespace = c.relnamespace
                        AND relname = ANY (ARRAY[format('snowid_%s_copy', c.oid), format('snowid_%s_log', c.oid)]::name[])
                      ORDER BY relname)) AS epoch
