@@ -137,7 +137,10 @@ pub fn any_left(server: &dyn Server, work: &Work) -> Result<bool> {
 pub fn discard(job: &Job, traces: &[Trace]) -> Result<()> {
     for traces in traces.chunk_by(|a, b| a.table == b.table) {
         let relations: Vec<u32> = traces.iter().flat_map(|it| it.relations.clone()).collect();
-        let mut steps = vec![Step::alter("settings", "SET LOCAL client_min_messages = warning")];
+        let mut steps = vec![Step::alter(
+            "settings",
+            "SET LOCAL client_min_messages = warning",
+        )];
         steps.extend(traces.iter().map(Trace::drop_step));
         job.persist(
             &relations,
