@@ -129,11 +129,15 @@ LANGUAGE SQL STABLE SET search_path = pg_catalog, pg_temp AS $$
         JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
         JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
         WHERE extname = 'snowid'),
-    columns AS (
-        SELECT adrelid AS attrelid, adnum AS attnum FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
+    defaults AS (
+        SELECT adrelid AS attrelid, adnum AS attnum, pg_get_expr(adbin, 0) AS expression
+        FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
         UNION
-        SELECT attrelid, attnum FROM pg_attribute JOIN users ON (classid, objid) = ('pg_type'::regclass, atttypid)
-        WHERE NOT atthasdef)
+        SELECT attrelid, attnum, pg_get_expr(typdefaultbin, 0)
+        FROM pg_type t JOIN users ON (classid, objid) = (t.tableoid, t.oid) JOIN pg_attribute ON atttypid = t.oid
+        WHERE NOT atthasdef),
+    -- What another function makes of an ID, such as a hash, is no ID.
+    columns AS (SELECT * FROM defaults WHERE expression ~ '^[(]?(("[^"]+"|[^(."]+)[.])?snowflake_(nextval|id)[(]')
     SELECT coalesce(array_agg(attrelid::bigint * 65536 + attnum), '{}')
     FROM columns JOIN pg_attribute USING (attrelid, attnum)
     JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid

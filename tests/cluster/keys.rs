@@ -17,7 +17,8 @@ fn it_finds_every_column_with_one_of_our_defaults_and_no_other() {
            CREATE TABLE parted (id bigint DEFAULT snowflake_nextval()) PARTITION BY HASH (id);
            CREATE TABLE part PARTITION OF parted FOR VALUES WITH (MODULUS 1, REMAINDER 0);
            CREATE TABLE spelled (id text DEFAULT snowflake_to_base32(snowflake_nextval()));
-           INSERT INTO spelled DEFAULT VALUES;
+           CREATE TABLE hashed (id bigint DEFAULT abs(hashint8extended(snowflake_nextval(), 0)));
+           INSERT INTO spelled DEFAULT VALUES; INSERT INTO hashed DEFAULT VALUES;
            CREATE TABLE imported AS SELECT snowflake_min_id(now() + '9 years') AS id"#,
     );
     for (hours, table) in (1..).zip([r#""Odd %s""#, "by_domain", "routed", "parted"]) {

@@ -1,4 +1,4 @@
-//! Real clients against real servers. Each test runs the recipe that `docs/clients.md` gives.
+//! Real clients against real servers. Each test runs the recipe that the manual gives.
 //!
 //! `make test-interop` installs the clients and runs these.
 
