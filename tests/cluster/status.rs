@@ -96,7 +96,7 @@ fn errors_keep_their_sqlstate_and_cause_in_any_encoding() {
         "42804",
         r"\u{6ce8}\u{6587}",
     );
-    db.run("SELECT * FROM snowflake_convert('顧客', '番号')");
+    db.run("SELECT * FROM snowflake_convert('顧客', '番号', accept => '{clients}')");
     db.refuses("SET snowid.node_id = '七'", "22023", "snowid.node_id");
     db.refuses(
         "SELECT snowflake_lease_acquire('名前', 'a token of some length', 'default', now())",

@@ -4,6 +4,6 @@
 class EnableSnowid < ActiveRecord::Migration[6.1]
   def up
     enable_extension "snowid"
-    execute "SELECT snowflake_convert('customers', 'id')"
+    execute "SELECT snowflake_convert('customers', 'id', accept => '{clients}')"
   end
 end

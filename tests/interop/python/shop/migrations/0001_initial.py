@@ -13,5 +13,5 @@ class Migration(migrations.Migration):
             ],
         ),
         CreateExtension("snowid"),
-        migrations.RunSQL("SELECT snowflake_convert_all('{shop_customer}')"),
+        migrations.RunSQL("SELECT snowflake_convert_all('{shop_customer}', accept => '{clients}')"),
     ]
