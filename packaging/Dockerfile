@@ -11,5 +11,5 @@ COPY . .
 RUN scripts/apt.sh make && make setup deb PG_CONFIG="/usr/lib/postgresql/$PG_MAJOR/bin/pg_config"
 
 FROM postgres:$POSTGRES
-# The server needs the same libraries as the package does, so the image has them.
+# The server needs the same libraries as the packages do, so the image has them.
 RUN --mount=from=build,source=/snowid/dist,target=/dist dpkg --install /dist/*.deb

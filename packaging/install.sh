@@ -24,5 +24,6 @@ if ldd "$here/lib/snowid.so" 2>&1 | grep 'not found' >&2; then
 fi
 
 install -m 755 "$here/lib/snowid.so" "$("$pg_config" --pkglibdir)"
+install -m 755 "$here/bin/snowid" "$("$pg_config" --bindir)"
 install -m 644 "$here"/share/extension/* "$("$pg_config" --sharedir)/extension"
-echo "Installed snowid for $version."
+echo "Installed snowid for $version. The command is $("$pg_config" --bindir)/snowid."

@@ -1,8 +1,9 @@
 #!/usr/bin/env bash
-# Prints the licences of the crates that are compiled into the library, which must travel with it.
+# Usage: notices.sh CRATE... Prints the licences of the crates that are compiled into these, which must
+# travel with them.
 set -euo pipefail
 
-cargo tree --locked -p snowid --edges normal,no-proc-macro --prefix none --no-dedupe --format '{p}|{l}|{r}' |
+cargo tree --locked "${@/#/--package=}" --edges normal,no-proc-macro --prefix none --no-dedupe --format '{p}|{l}|{r}' |
     grep -v '^snowid' | sort -u |
     while IFS='|' read -r crate licence repository; do
         printf '\n==== %s: %s, %s\n\n' "$crate" "$licence" "$repository"

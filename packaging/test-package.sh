@@ -1,14 +1,14 @@
 #!/usr/bin/env bash
 # Usage: test-package.sh PG_CONFIG MAJOR. Builds a clone of the last commit, and installs it in the
-# system's PostgreSQL in each way that a user can. Each must run the README's quick start while the
-# clone is out of the way, and be removed without a trace.
+# system's PostgreSQL in each way that a user can. Each must run the README's quick start and the
+# command while the clone is out of the way, and be removed without a trace.
 set -euo pipefail
 
 pg_config=$1
 major=$2
 package=postgresql-$major-snowid
-folders=("$("$pg_config" --pkglibdir)" "$("$pg_config" --sharedir)/extension")
 SNOWID_BINDIR=$("$pg_config" --bindir)
+folders=("$("$pg_config" --pkglibdir)" "$("$pg_config" --sharedir)/extension" "$SNOWID_BINDIR" /usr/bin)
 export SNOWID_BINDIR
 sudo=()
 ((EUID == 0)) || sudo=(sudo)
@@ -29,8 +29,8 @@ root_in_clone() {
     "${sudo[@]}" make --directory "$work/clone" --no-print-directory --silent "PG_CONFIG=$pg_config" "$@"
 }
 
-install_package() { "${sudo[@]}" dpkg --install "$work/clone/dist/$package"_*.deb; }
-remove_package() { "${sudo[@]}" dpkg --purge "$package"; }
+install_package() { "${sudo[@]}" dpkg --install "$work"/clone/dist/{"$package",snowid-cli}_*.deb; }
+remove_package() { "${sudo[@]}" dpkg --purge "$package" snowid-cli; }
 
 install_source() { root_in_clone install; }
 remove_files() { root_in_clone uninstall; }
@@ -46,14 +46,14 @@ clean_up() {
     rm -rf "$work"
 }
 
-# Usage: check NAME INSTALL REMOVE
+# Usage: check NAME INSTALL REMOVE COMMAND
 check() {
     local issued
     remove=$3
     "$2" >/dev/null
     cmp "$work/clone/sql/snowid-plain.sql" "${folders[1]}/snowid-plain.sql"
     mv "$work/clone" "$work/away"
-    issued=$(packaging/quick-start.sh)
+    issued=$(packaging/quick-start.sh "$4")
     mv "$work/away" "$work/clone"
     "$remove" >/dev/null
     remove=true
@@ -74,6 +74,6 @@ if [[ -d target/library ]]; then
 fi
 in_clone build deb dist >/dev/null
 
-check "the Debian package" install_package remove_package
-check "the clone" install_source remove_files
-check "the tarball" install_tarball remove_files
+check "the Debian package" install_package remove_package /usr/bin/snowid
+check "the clone" install_source remove_files "$SNOWID_BINDIR/snowid"
+check "the tarball" install_tarball remove_files "$SNOWID_BINDIR/snowid"

@@ -1,6 +1,7 @@
 //! The extension on real servers. A test's name is the promise that it checks.
 
 mod clock;
+mod command;
 mod convert;
 mod copy;
 mod docs;

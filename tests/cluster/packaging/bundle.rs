@@ -51,17 +51,21 @@ fn the_files_work_where_they_are_mounted_preloaded_or_not() {
 }
 
 #[test]
-fn the_installer_copies_all_that_the_quick_start_needs() {
+fn the_installer_copies_all_that_the_quick_start_and_the_command_need() {
     let postgres = Installation::new();
+    let command = postgres.pg_config().with_file_name("snowid");
+    assert!(!command.exists());
     output(Command::new(bundle().path().join("install.sh")).arg(postgres.pg_config()));
-    run_page(
-        &postgres.start(&Server::builder().no_node().create()),
-        "README.md",
-    );
+    let server = Server::builder().no_node().create();
+    run_page(&postgres.start(&server), "README.md");
+
+    let _running = postgres.start(&server);
+    let keys = output(Command::new(command).args(["keys", &server.conninfo("postgres")]));
+    assert!(keys.contains("public.orders.id"), "{keys}");
 }
 
 #[test]
-fn the_queries_the_alerts_and_the_plain_edition_are_among_the_files() {
+fn the_queries_the_alerts_the_plain_edition_and_the_notices_are_among_the_files() {
     let bundle = bundle();
     for (source, copy) in [
         ("monitoring", "monitoring"),
@@ -69,6 +73,10 @@ fn the_queries_the_alerts_and_the_plain_edition_are_among_the_files() {
     ] {
         let paths = [source_root().join(source), bundle.path().join(copy)];
         output(Command::new("diff").args(paths));
+    }
+    let notices = fs::read_to_string(bundle.path().join("licenses/NOTICES")).unwrap();
+    for of_library_or_command in ["==== pgrx v", "==== lexopt v"] {
+        assert!(notices.contains(of_library_or_command));
     }
 }
 
