@@ -1,6 +1,8 @@
 //! The extension on real servers. A test's name is the promise that it checks.
 
 mod clock;
+mod clones;
+mod configure;
 mod command;
 mod convert;
 mod copy;
@@ -10,6 +12,7 @@ mod floors;
 mod guest;
 mod horizon;
 mod issuing;
+mod keys;
 mod layouts;
 mod lease;
 mod online;
@@ -19,6 +22,7 @@ mod ranges;
 mod recipes;
 mod reference;
 mod regress;
+mod runbooks;
 mod settings;
 mod settled;
 mod slots;

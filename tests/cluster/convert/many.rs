@@ -16,7 +16,8 @@ const CONVERTED: &str =
     r#"SELECT "table" FROM snowflake_keys() WHERE source = 'snowflake' ORDER BY "table"::text"#;
 
 fn all(arguments: &str) -> String {
-    format!("SELECT * FROM snowflake_convert_all({arguments})")
+    let comma = if arguments.is_empty() { "" } else { ", " };
+    format!("SELECT * FROM snowflake_convert_all({arguments}{comma}accept => '{{clients}}')")
 }
 
 #[test]
@@ -116,7 +117,7 @@ fn code_that_is_known_to_break_is_committed_only_by_force_or_with_a_warning() {
 fn a_notice_gives_the_step_the_total_and_the_bytes_to_go() {
     let (server, mut db) = server_with(SCHEMA);
     let expected: Vec<String> = db.column(
-        "WITH plan AS (SELECT *, count(*) OVER () AS total FROM snowflake_convert_all(dry_run => true))
+        "WITH plan AS (SELECT *, count(*) OVER () - 1 AS total FROM snowflake_convert_all(dry_run => true))
          SELECT format('NOTICE:  step %s of %s: rewriting %s, %s to go', step, total, object,
                        pg_size_pretty(sum(pg_total_relation_size(substr(object, 7)::regclass)) OVER (ORDER BY step DESC)))
          FROM plan WHERE rewrites",
@@ -151,4 +152,29 @@ fn it_gives_up_after_its_attempts_and_names_what_was_busy() {
     db.run("SET lock_timeout = '20ms'");
     db.refuses(&all("attempts => 3"), "55P03", "table public.vans");
     assert_eq!(db.text(CONVERTED), "");
+}
+
+#[test]
+fn a_serial_that_is_also_a_foreign_key_follows_the_key_that_it_refers_to() {
+    let (_server, mut db) = server_with(
+        "CREATE TABLE members (id serial PRIMARY KEY); CREATE TABLE posts (id serial PRIMARY KEY);
+         CREATE TABLE moods (member_id serial PRIMARY KEY REFERENCES members)",
+    );
+    let convert = |tables: &str| {
+        format!("SELECT count(*) FROM snowflake_convert_all({tables}, force => true)")
+    };
+    db.refuses(
+        &convert("'{moods}'"),
+        "42809",
+        "It refers to column id of table public.members",
+    );
+    for tables in ["NULL", "'{moods, members}'"] {
+        db.run(&format!("BEGIN; {}", convert(tables)));
+        assert_new_id(
+            &mut db,
+            "WITH new AS (INSERT INTO members DEFAULT VALUES RETURNING id) INSERT INTO moods TABLE new RETURNING member_id",
+        );
+        assert_eq!(db.text(&convert("NULL")) == "0", tables == "NULL");
+        db.run("ROLLBACK");
+    }
 }
