@@ -12,6 +12,7 @@ mod keys;
 mod libpq;
 mod lists;
 mod owner;
+mod probes;
 mod problem;
 mod report;
 mod session;

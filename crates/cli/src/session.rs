@@ -10,6 +10,7 @@ use snowid_convert::{Error, Failure, Probe, Progress, Result, Row, Server};
 use crate::address::Address;
 use crate::libpq::{self, Answer, Connection, Statement};
 use crate::owner::Deputy;
+use crate::probes::Batch;
 use crate::problem::Problem;
 use crate::{console, interrupt};
 
@@ -102,48 +103,6 @@ impl Session {
     fn deputy(&self, owner: u32) -> Option<Deputy> {
         (!self.equals.contains(&owner)).then_some(Deputy { owner })
     }
-
-    /// Runs the probes of one owner, in one round trip.
-    fn probe_as(&self, owner: u32, search_path: &str, queries: &[&str]) -> Result<Vec<Answer>> {
-        let (deputy, bare) = (self.deputy(owner), |sql: &str| Statement::new(sql, &[]));
-        let settings = "SELECT pg_catalog.set_config('search_path', $1, true), \
-                               pg_catalog.set_config('row_security', 'off', true), \
-                               pg_catalog.set_config('transaction_read_only', 'on', true)";
-        let mut statements = vec![bare("SAVEPOINT probes")];
-        statements.extend(deputy.as_ref().map(|deputy| deputy.create(0)));
-        statements.extend([
-            Statement::new(settings, &[search_path]),
-            bare("SAVEPOINT probe"),
-        ]);
-        let preparations = statements.len();
-        for sql in queries {
-            let query = deputy
-                .as_ref()
-                .map_or_else(|| bare(sql), |it| it.call(sql, &[]));
-            statements.extend([query, bare("ROLLBACK TO probe")]);
-        }
-        statements.extend([bare("ROLLBACK TO probes"), bare("RELEASE probes")]);
-
-        let mut answers = self.pipeline(&statements)?;
-        let mut failures = answers.iter().filter_map(|answer| answer.as_ref().err());
-        if let Some(failure) = failures.find(|it| it.sqlstate == "57014" || it.is_about_locks()) {
-            return Err(Error::Failed(failure.clone()));
-        }
-        if let Some(Err(failure)) = answers.pop() {
-            return Err(Error::Failed(failure));
-        }
-        let results = answers.split_off(preparations).into_iter().step_by(2);
-        let unprepared = answers
-            .into_iter()
-            .find_map(Result::err)
-            .map(Deputy::explain);
-        let read = |answer: Answer| match (&unprepared, &deputy) {
-            (Some(failure), _) => Err(failure.clone()),
-            (None, Some(_)) => answer.map(Deputy::unpack),
-            (None, None) => answer,
-        };
-        Ok(results.take(queries.len()).map(read).collect())
-    }
 }
 
 impl Server for Session {
@@ -187,16 +146,13 @@ impl Server for Session {
     }
 
     fn probe(&self, search_path: &str, probes: &[Probe]) -> Result<Vec<Answer>> {
-        let mut sorted = Vec::from_iter(probes.iter().enumerate());
-        sorted.sort_by_key(|(_, probe)| probe.owner);
-        let mut answers = Vec::new();
-        for group in sorted.chunk_by(|(_, one), (_, next)| one.owner == next.owner) {
-            let queries = Vec::from_iter(group.iter().map(|(_, probe)| probe.sql.as_str()));
-            let places = group.iter().map(|(place, _)| *place);
-            answers.extend(places.zip(self.probe_as(group[0].1.owner, search_path, &queries)?));
+        if probes.is_empty() {
+            return Ok(Vec::new());
         }
-        answers.sort_by_key(|(place, _)| *place);
-        Ok(answers.into_iter().map(|(_, answer)| answer).collect())
+        let batch = Batch::new(search_path, probes, |owner| self.deputy(owner));
+        batch
+            .read(self.pipeline(&batch.statements)?)
+            .map_err(Error::Failed)
     }
 
     fn subtransaction(&self, keep: bool, work: &mut dyn FnMut() -> Result<()>) -> Result<()> {

@@ -4,7 +4,7 @@
   own_timeout constant text := current_setting('lock_timeout');
   it record;
 BEGIN
-  FOR it IN SELECT oid, xmin::text AS version, relkind, relowner
+  FOR it IN SELECT oid, pg_class.xmin::text AS version, relkind, relowner
             FROM unnest(relations) WITH ORDINALITY AS given (oid, rank) JOIN pg_class USING (oid)
             -- The statement that needs another role's table locks it.
             WHERE pg_has_role(relowner, 'USAGE') ORDER BY rank
