@@ -2,8 +2,8 @@
 
 mod clock;
 mod clones;
-mod configure;
 mod command;
+mod configure;
 mod convert;
 mod copy;
 mod docs;

@@ -5,12 +5,16 @@ use harness::{Server, output};
 use crate::programs::{installed, owner, source};
 use crate::{orders, recipe};
 
-const ALL_IS_WELL: &str = "distinct IDs: 1000\ndeleted as asked: 10\nleft: 990\nnext migration: []\n";
+const ALL_IS_WELL: &str =
+    "distinct IDs: 1000\ndeleted as asked: 10\nleft: 990\nnext migration: []\n";
 
 fn typeorm(server: &Server, model: &str, task: &str) -> String {
     let mut node = owner("node", server);
     node.env("NODE_PATH", installed("node/node_modules"));
-    output(node.arg(source("node/typeorm/orders.js")).args([model, task]))
+    output(
+        node.arg(source("node/typeorm/orders.js"))
+            .args([model, task]),
+    )
 }
 
 #[test]

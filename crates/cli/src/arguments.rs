@@ -109,15 +109,7 @@ fn take_word(
                 }
             });
         }
-        Some(Command::Convert(options)) => {
-            let tables = lists::split(&word);
-            // A shell variable that happens to be empty must not stand for the whole database.
-            if tables.is_empty() {
-                return Err(Problem::usage("an argument names no table")
-                    .hint("To convert every serial primary key, leave the argument out."));
-            }
-            options.tables.extend(tables);
-        }
+        Some(Command::Convert(options)) => options.tables.extend(names("an argument", &word)?),
         Some(Command::Help) => {}
         Some(_) => {
             return Err(
@@ -163,7 +155,7 @@ fn take_option(
         ("json", Some(Keys { as_json })) => *as_json = true,
         ("dry-run", Some(Convert(it))) => it.dry_run = true,
         ("accept", Some(Convert(it))) => it.accept.extend(lists::split(&value()?)),
-        ("widen", Some(Convert(it))) => it.widen.extend(lists::split(&value()?)),
+        ("widen", Some(Convert(it))) => it.widen.extend(names("--widen", &value()?)?),
         ("widen-only", Some(Convert(it))) => it.widen_only = true,
         ("column", Some(Convert(it))) => it.column = Some(value()?),
         ("generator", Some(Convert(it))) => it.generator = Some(value()?),
@@ -187,6 +179,18 @@ fn take_option(
         }
     }
     Ok(())
+}
+
+/// A shell variable that happens to be empty must not mean every table, or leave columns narrow.
+fn names(what: &str, list: &str) -> Result<Vec<String>, Problem> {
+    let names = lists::split(list);
+    match names.is_empty() {
+        true => {
+            Err(Problem::usage(format!("{what} names nothing"))
+                .hint("Give a name, or leave it out."))
+        }
+        false => Ok(names),
+    }
 }
 
 fn number<T: FromStr>(option: &str, value: &str) -> Result<T, Problem> {

@@ -2,7 +2,7 @@
 //! Either way the server rolls back the open transaction.
 
 use std::ffi::c_int;
-use std::ptr::{null, null_mut};
+use std::ptr::null_mut;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
 /// It guards no other memory.
@@ -12,18 +12,15 @@ extern "C" fn note(_: c_int) {
     IS_ASKED.store(true, Relaxed);
 }
 
-/// Takes `SIGINT` and `SIGTERM` as requests to stop, unless the caller has them ignored.
+/// Takes `SIGINT` and `SIGTERM` as requests to stop.
 pub fn listen() {
     for signal in [libc::SIGINT, libc::SIGTERM] {
         // SAFETY: zeros are a valid `sigaction`, and the handler only stores to an atomic.
         unsafe {
             let mut action: libc::sigaction = std::mem::zeroed();
-            libc::sigaction(signal, null(), &mut action);
-            if action.sa_sigaction != libc::SIG_IGN {
-                action.sa_sigaction = note as extern "C" fn(c_int) as libc::sighandler_t;
-                action.sa_flags = libc::SA_RESETHAND | libc::SA_RESTART;
-                libc::sigaction(signal, &action, null_mut());
-            }
+            action.sa_sigaction = note as extern "C" fn(c_int) as libc::sighandler_t;
+            action.sa_flags = libc::SA_RESETHAND | libc::SA_RESTART;
+            libc::sigaction(signal, &action, null_mut());
         }
     }
 }

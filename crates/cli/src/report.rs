@@ -3,8 +3,8 @@
 use std::collections::HashSet;
 use std::io::{self, IsTerminal};
 
-use snowid_convert::Call;
 use snowid_convert::plan::{Kind, Step};
+use snowid_convert::{Call, Purpose};
 
 use crate::console::paragraph;
 
@@ -31,7 +31,10 @@ pub fn write(steps: &[Step], call: &Call, is_verbose: bool) -> String {
         false => vec![
             ("Rewritten with bigint columns", those(Step::rewrites)),
             (
-                "Dropped and created again",
+                match call.purpose {
+                    Purpose::Online => "Replaced by a copy, or created again",
+                    _ => "Dropped and created again",
+                },
                 those(|step| step.kind == Kind::Drop),
             ),
             ("Altered", those(|step| step.kind == Kind::Alter)),

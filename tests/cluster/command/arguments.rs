@@ -19,7 +19,8 @@ fn wrong_usage_names_its_cause_and_changes_nothing() {
         ("install --node three", "whole number"),
         ("convert --accept=* --dryrun", "no option --dryrun"),
         ("convert --accept=* --dry-run=false", "takes no value"),
-        ("convert --accept=* ,", "names no table"),
+        ("convert --accept=* ,", "names nothing"),
+        ("convert --accept=* --widen=", "--widen names nothing"),
         ("convert --accept=* --dbname=", "--dbname is empty"),
         (
             "convert --accept=* -d shop -d postgres",

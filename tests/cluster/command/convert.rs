@@ -8,7 +8,7 @@ use super::{DONE, Database, FAILED, Printed, REFUSED, SHOP, server};
 use crate::docs;
 
 #[test]
-fn the_function_the_command_and_its_file_give_the_same_schema() {
+fn the_function_the_command_and_its_file_give_the_same_schema_and_the_report_has_the_way_back() {
     let server = server();
     let schema = format!("{SHOP}; CREATE TABLE notes (customer_id int)");
     let [mut by_function, mut by_command, mut by_file] =
@@ -16,7 +16,7 @@ fn the_function_the_command_and_its_file_give_the_same_schema() {
     by_function
         .db
         .run("SELECT snowflake_convert_all(accept => '{*}', widen => '{*}')");
-    by_command
+    let report = by_command
         .run(DONE, &["convert", "--accept=*", "--widen=*"])
         .tells(&["rewriting table public.invoices", "to go"])
         .shows(&[
@@ -47,6 +47,15 @@ fn the_function_the_command_and_its_file_give_the_same_schema() {
         database.assert_sells_as(1);
     }
     by_command.run(DONE, &["convert"]).tells(&["nothing to do"]);
+
+    for line in report.out.lines() {
+        if let Some(start) = line.find("ALTER ") {
+            by_command.db.run(&line[start..]);
+        }
+    }
+    let old_keys = "WITH customer AS (INSERT INTO customers DEFAULT VALUES RETURNING id)
+                    INSERT INTO invoices (customer_id) SELECT id FROM customer RETURNING id, customer_id";
+    assert_eq!(by_command.db.text(old_keys), "1001|101");
 }
 
 #[test]

@@ -66,9 +66,9 @@ fn after_ctrl_c_it_can_be_undone_or_go_on() {
         .shows(&["of disk", "clients"]);
     assert_eq!(shop.dump(), before);
 
-    // An open reader keeps it from swapping.
+    // An older snapshot keeps it from swapping.
     let interrupt = |shop: &mut Database| {
-        shop.db.run("BEGIN; SELECT FROM invoices");
+        shop.db.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT");
         let (command, mut admin) = (shop.spawn(&ONLINE), shop.superuser());
         admin.wait_until(
             "SELECT count(DISTINCT tgrelid) >= 2 FROM pg_trigger WHERE NOT tgisinternal",
@@ -78,7 +78,7 @@ fn after_ctrl_c_it_can_be_undone_or_go_on() {
         Printed::after(INTERRUPTED, command.wait_with_output().unwrap())
             .tells(&["same command", "--undo"]);
         shop.db
-            .run("UPDATE invoices SET total = total + 1 WHERE id = 1; COMMIT");
+            .run("COMMIT; UPDATE invoices SET total = total + 1 WHERE id = 1");
     };
     interrupt(&mut shop);
     assert_ne!(shop.dump(), before);
