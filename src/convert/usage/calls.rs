@@ -145,6 +145,9 @@ impl Reader<'_, '_> {
             let spot = self.limit(&values[0].trace, place, room);
             trace = Trace::of(spot).at_most(Share::Part);
         } else if passes || is_one_of(KEEPING) {
+        } else if self.is_row_without_key(type_id) {
+            // As from jsonb_populate_record, which may put the key in any of its columns.
+            self.limit(&trace, place, Room::Unknown);
         } else if is_one_of(PACKING) || !is_built_in {
             // An extension's function was declared to take the type.
             trace = trace.at_most(Share::Maybe);
@@ -152,6 +155,12 @@ impl Reader<'_, '_> {
             self.limit(&std::mem::take(&mut trace), place, Room::Unknown);
         }
         Value::new(type_id, after, trace)
+    }
+
+    fn is_row_without_key(&mut self, type_id: u32) -> bool {
+        let fields = self.fields(&Value::plain(type_id));
+        let mut spots = fields.iter().flat_map(|field| field.trace.wholes());
+        !fields.is_empty() && !spots.any(|spot| matches!(spot, Spot::Key(_)))
     }
 
     pub(super) fn operation(
@@ -194,9 +203,11 @@ impl Reader<'_, '_> {
                 Trace::default()
             }
             _ if !types::can_carry_keys(after) => Trace::default(),
-            "%" | "&" => Trace::default(),
+            "%" | "&" if types::is_narrow(right.after) => Trace::default(),
             _ if joins_keys || is_offset && has_constant => both,
-            "+" | "-" | "*" | "/" | "^" | ">>" | "|" | "#" | "||" => both.at_most(Share::Part),
+            "+" | "-" | "*" | "/" | "%" | "&" | "^" | ">>" | "|" | "#" | "||" => {
+                both.at_most(Share::Part)
+            }
             _ => both.at_most(Share::Maybe),
         };
         Value {

@@ -82,7 +82,8 @@ pub enum Range<'m> {
         name: String,
         up: usize,
     },
-    Other,
+    /// Any other, with the expression that it makes rows of, as `XMLTABLE` and `JSON_TABLE` do.
+    Other(Option<Tree<'m>>),
 }
 
 pub struct Query<'m> {
@@ -396,7 +397,7 @@ fn range(entry: &pg_sys::RangeTblEntry) -> Range<'_> {
                 name: text(entry.ctename),
                 up: entry.ctelevelsup as usize,
             },
-            _ => Range::Other,
+            _ => Range::Other(Tree::all(entry.tablefunc).pop()),
         }
     }
 }

@@ -44,6 +44,8 @@ enum Rows {
     Relation(u32),
     Columns(Vec<Value>),
     Calls(Vec<(Value, i16)>),
+    /// Any column may be any part of this.
+    Unknown(Trace),
 }
 
 impl Stack {
@@ -212,7 +214,9 @@ impl<'a, 's> Reader<'a, 's> {
                 let columns = self.stack.level(up).and_then(|level| level.with.get(&name));
                 columns.cloned().unwrap_or_default()
             }
-            Range::Other => Vec::new(),
+            Range::Other(source) => {
+                return Rows::Unknown(source.into_iter().map(|it| self.visit(it)).collect());
+            }
         })
     }
 
@@ -227,6 +231,9 @@ impl<'a, 's> Reader<'a, 's> {
             Some(Rows::Columns(columns)) if number == 0 => Value::record(type_id, columns.clone()),
             Some(Rows::Columns(columns)) => known(columns, number).unwrap_or(plain),
             Some(Rows::Relation(relation)) if number > 0 => self.relation_column(*relation, number),
+            Some(Rows::Unknown(trace)) => {
+                self.unknown(trace.clone(), type_id, "a column of a document")
+            }
             Some(Rows::Calls(calls)) if number == 0 => calls[0].0.clone(),
             Some(Rows::Calls(calls)) if number > 0 => {
                 let mut number = number;

@@ -8,6 +8,7 @@ const SCHEMA: &str = "
     CREATE PROCEDURE newest(INOUT k bigint) LANGUAGE plpgsql AS 'BEGIN SELECT max(id) INTO k FROM t; END';
     CREATE FUNCTION newest() RETURNS bigint LANGUAGE sql AS 'SELECT max(id) FROM t';
     CREATE FUNCTION both_ends(OUT low bigint, OUT high bigint) LANGUAGE sql AS 'SELECT min(id), max(id) FROM t';
+    CREATE TYPE pair AS (k int, words text);
     CREATE VIEW v AS SELECT id::bigint AS k FROM t;
     INSERT INTO t DEFAULT VALUES";
 
@@ -30,6 +31,9 @@ const BREAKING: &[&str] = &[
     "x := (SELECT percentile_disc(1) WITHIN GROUP (ORDER BY id) FROM t)",
     "x := (SELECT max((to_jsonb(t) ->> 'id')::int) FROM t)",
     "x := (SELECT max(r.id) FROM t, jsonb_to_record(to_jsonb(t)) AS r (id int))",
+    "x := (SELECT k FROM XMLTABLE('/k' PASSING xmlelement(NAME k, b) COLUMNS k int PATH '.'))",
+    "PERFORM jsonb_populate_record(NULL::pair, jsonb_build_object('k', b))",
+    "x := b % 1000000000000000000",
     "x := split_part('a-' || b, '-', 2)",
     "x := (string_to_array(b || ',1', ','))[1]",
     "x := (ARRAY[1, 2])[b]",

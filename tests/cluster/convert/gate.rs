@@ -125,7 +125,7 @@ fn a_name_that_fits_nothing_or_several_things_is_an_error() {
         (
             "widen => '{labels}'",
             "42704",
-            r#""labels" in widen matches no column"#,
+            r#""labels" in widen matches no integer column"#,
         ),
         ("accept => '{notes.member_id}'", "42P09", FINDINGS[4]),
         ("widen => '{member_id}'", "42P09", FINDINGS[5]),

@@ -14,7 +14,7 @@ row! {
         pub name: String,
         pub table_name: String,
         pub table: String,
-        /// Only a column of numbers has one.
+        /// Only a column of numbers that is not inherited has one.
         pub description: Option<String>,
         pub type_name: String,
         /// Whether its numbers are too small for an ID, and it is not inherited.

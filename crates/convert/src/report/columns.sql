@@ -5,7 +5,8 @@ WITH tie AS MATERIALIZED (
   FROM pg_constraint, unnest(conkey) AS number WHERE contype IN ('f', 'p') GROUP BY 1, 2
 )
 SELECT a.attrelid, a.attnum, a.attname, c.relname, c.oid::regclass,
-       CASE WHEN is_narrow OR output = 'int8out'::regproc THEN pg_describe_object('pg_class'::regclass, a.attrelid, a.attnum) END,
+       CASE WHEN a.attinhcount = 0 AND (is_narrow OR output = 'int8out'::regproc)
+            THEN pg_describe_object('pg_class'::regclass, a.attrelid, a.attnum) END,
        format_type(a.atttypid, a.atttypmod), is_narrow AND a.attinhcount = 0, is_key,
        c.relkind = 'c' OR refers OR (a.attrelid, a.attnum::int) IN (
          SELECT refobjid, refobjsubid FROM pg_depend JOIN pg_sequence ON seqrelid = objid

@@ -38,7 +38,7 @@ pub fn review(server: &dyn Server, call: &mut Call, mut scope: Scope) -> Result<
         .filter(|it| it.description.is_some());
     let numbers: Vec<&Column> = numbers.collect();
     let objects: Vec<&str> = numbers.iter().map(|column| column.object()).collect();
-    let named = widen.resolve(&objects, "column of numbers")?.into_iter();
+    let named = widen.resolve(&objects, "integer column")?.into_iter();
     let named: Vec<&Column> = named.map(|place| numbers[place]).collect();
     if let Some(column) = named.iter().find(|it| it.manual_cure.is_some()) {
         return Err(cannot_widen(column));
