@@ -76,12 +76,19 @@ impl Flows {
     }
 
     /// Notes that two values are of one kind, so that if either is a key, the other must hold one.
+    /// Texts are also compared when they are of different kinds.
     pub fn meet(&mut self, a: &Value, b: &Value) {
+        let is_number = |it: &Value| types::is_integer(it.before) || types::is_float(it.before);
+        let share = if is_number(a) || is_number(b) {
+            Share::Whole
+        } else {
+            Share::Maybe
+        };
         for one in a.trace.wholes() {
             pgrx::check_for_interrupts!();
             for other in b.trace.wholes() {
-                self.send(&Trace::of(one), other);
-                self.send(&Trace::of(other), one);
+                self.send(&Trace::of(one).at_most(share), other);
+                self.send(&Trace::of(other).at_most(share), one);
             }
         }
     }

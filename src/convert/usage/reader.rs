@@ -445,6 +445,11 @@ impl<'a, 's> Reader<'a, 's> {
         {
             return only.clone();
         }
+        if types::is_integer(type_id) {
+            for pair in values.windows(2) {
+                self.schema.flows.meet(&pair[0], &pair[1]);
+            }
+        }
         let changed = values
             .iter()
             .find(|value| value.changes() && types::is_integer(type_id));

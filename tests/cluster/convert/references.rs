@@ -99,6 +99,15 @@ fn a_column_that_cannot_be_widened_says_how_to_leave_it() {
 }
 
 #[test]
+fn a_column_that_a_view_unites_with_a_key_is_a_finding() {
+    let (_server, mut db) = server_with(
+        "CREATE TABLE members (id serial PRIMARY KEY); CREATE TABLE gone (n int, days int);
+         CREATE VIEW everyone AS SELECT id, 0 AS days FROM members UNION ALL TABLE gone",
+    );
+    assert_eq!(columns(&findings(&mut db, "")), "gone.n");
+}
+
+#[test]
 fn a_key_that_code_writes_to_a_partition_is_a_finding_on_its_parent() {
     let (_server, mut db) = server_with(
         "CREATE TABLE members (id serial PRIMARY KEY);
