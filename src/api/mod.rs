@@ -1,5 +1,6 @@
 //! The SQL exports. `fn f` is the symbol `f_wrapper`, which the install script names.
 
+mod configure;
 mod convert;
 mod decode;
 #[allow(unsafe_code)]
@@ -11,6 +12,7 @@ mod lease;
 mod mask;
 #[allow(unsafe_code)]
 mod online;
+mod outbox;
 #[allow(unsafe_code)]
 mod planner;
 #[allow(unsafe_code)]

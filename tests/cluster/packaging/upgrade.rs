@@ -7,7 +7,7 @@ use harness::{Db, Server, output, source_root};
 
 use super::catalog::describe;
 use super::installation::Installation;
-use super::programs::assert_program_works;
+use super::programs::assert_prints_its_transcript;
 use super::releases::releases;
 
 const VERSION: &str = env!("CARGO_PKG_VERSION");
@@ -126,7 +126,7 @@ fn the_last_release_itself_runs_the_program_that_is_kept_for_it() {
     let server = Server::builder().create();
     let running = postgres.start(&server);
     running.connect().run("CREATE EXTENSION snowid");
-    assert_program_works(&running, &release);
+    assert_prints_its_transcript(&running, &release.file(""));
 }
 
 #[test]

@@ -1,10 +1,12 @@
 //! The errors of issuing and reading IDs, and the SQLSTATE, message, detail and hint of each.
 
 mod clock;
+mod copy;
 mod horizon;
 mod lease;
 mod mask;
 mod node;
+mod outbox;
 mod problem;
 mod route;
 mod server;
@@ -12,10 +14,12 @@ mod server;
 pub use crate::layout::LayoutError;
 pub use crate::report::Report;
 pub use clock::{ClockError, Origin};
+pub use copy::{Birth, CopyError, NUMBERS_FILE, Rival};
 pub use horizon::{FILE_NAME, HorizonError};
 pub use lease::{BadAddress, LeaseError};
 pub use mask::{MAX_PREFIX_BYTES, MaskError, SECRET_BYTES};
 pub use node::NodeError;
+pub use outbox::OutboxError;
 pub use problem::{Cause, Problem};
 pub use route::RouteError;
 pub use server::ServerError;
@@ -53,11 +57,13 @@ macro_rules! errors {
 
 errors! {
     Clock(ClockError),
+    Copy(CopyError),
     Horizon(HorizonError),
     Layout(LayoutError),
     Lease(LeaseError),
     Mask(MaskError),
     Node(NodeError),
+    Outbox(OutboxError),
     Route(RouteError),
     Server(ServerError),
 }
