@@ -43,7 +43,7 @@ fn a_problem_is_given_with_its_own_key_and_its_cure() {
     assert_mentions(&problems[0], &[narrow]);
     assert_mentions(
         &problems[1],
-        &["clicks: ", "partition key", "Copy the rows"],
+        &["clicks: ", "partition key", "copies the rows"],
     );
     db.run(problems[0].split_once("To cure: ").unwrap().1);
     assert_eq!(db.column::<String>(sql), problems[1..]);
