@@ -2,6 +2,7 @@
 
 mod clock;
 mod clones;
+mod command;
 mod configure;
 mod convert;
 mod copy;
