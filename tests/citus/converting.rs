@@ -1,5 +1,7 @@
 //! A key of a distributed or reference table converts, or is refused beforehand with a way that works.
 
+use harness::Server;
+
 use crate::{cluster, manual};
 
 const CONVERT: &str = "SELECT count(*) FROM snowflake_convert_all('{@}', accept => '{clients}')";
@@ -34,7 +36,7 @@ fn a_bigserial_converts_in_place_and_every_node_then_makes_snowflake_keys() {
 
 #[test]
 fn what_citus_would_refuse_shows_in_the_audit_and_the_dry_run_and_the_manual_s_way_works() {
-    let cluster = cluster();
+    let mut cluster = cluster();
     let mut db = cluster.connect();
     for (key, column, cause) in [
         ("serial", "tenant", "change the type"),
@@ -64,7 +66,7 @@ fn what_citus_would_refuse_shows_in_the_audit_and_the_dry_run_and_the_manual_s_w
             cause,
         );
 
-        for statement in manual()[3]
+        for statement in manual()[if key.contains("IDENTITY") { 4 } else { 3 }]
             .replace("'tenant'", &format!("'{column}'"))
             .lines()
         {
@@ -77,6 +79,12 @@ fn what_citus_would_refuse_shows_in_the_audit_and_the_dry_run_and_the_manual_s_w
             db.text("SELECT count(*), max(snowflake_node(id)) FROM events"),
             "21|1"
         );
+        if key.contains("IDENTITY") {
+            cluster.add(Server::builder().no_node());
+            cluster.nodes[3]
+                .connect()
+                .run("INSERT INTO events (tenant) VALUES (1)");
+        }
         db.run("DROP TABLE events");
     }
 }

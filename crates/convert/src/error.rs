@@ -147,6 +147,9 @@ refusals! {
     ManagedByCitus { table, column, change } "0A000", "cannot convert column {column} of {table}, which Citus manages",
         "Citus does not let a statement {change} in such a table.",
         "Make it a local table with undistribute_table(), convert it, and then distribute it again.";
+    IdentityUnderCitus { table, column } "0A000", "cannot convert column {column} of {table}, which Citus manages",
+        "Citus does not let a statement drop an identity in such a table.",
+        "Drop the identity on each node by itself, as the manual's page on Citus shows, and then convert the column.";
     TwoParents { column } "0A000", "cannot widen {column}",
         "It is inherited from unrelated parents, which PostgreSQL cannot change together.",
         "Detach all but one with ALTER TABLE ... NO INHERIT first.";

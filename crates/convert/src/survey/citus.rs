@@ -25,12 +25,10 @@ impl Managed {
 
     /// Adds an obstacle for each change that Citus would refuse.
     pub fn find_obstacles(&self, keys: &[Key], columns: &Columns, obstacles: &mut Obstacles) {
-        let mut refuse = |table: &str, column: &str, change: &str| {
-            obstacles.add(Error::ManagedByCitus {
-                table: table.into(),
-                column: column.into(),
-                change: change.into(),
-            });
+        let managed = |table: &str, column: &str, change: &str| Error::ManagedByCitus {
+            table: table.into(),
+            column: column.into(),
+            change: change.into(),
         };
         for column in columns
             .all
@@ -38,18 +36,25 @@ impl Managed {
             .filter(|it| it.is_narrow && !it.is_inherited)
         {
             if self.0.contains_key(&column.relation) {
-                refuse(&column.table, &column.name, "change the type of a key");
+                obstacles.add(managed(
+                    &column.table,
+                    &column.name,
+                    "change the type of a key",
+                ));
             }
         }
         for key in keys.iter().filter(|key| key.switches) {
-            let change = match self.0.get(&key.relation) {
-                Some(_) if key.is_identity => "drop an identity",
-                Some(&Some(number)) if number == key.number => {
-                    "give the distribution column another default"
-                }
-                _ => continue,
+            let Some(&distribution) = self.0.get(&key.relation) else {
+                continue;
             };
-            refuse(&key.table, &key.column, change);
+            if key.is_identity {
+                let (table, column) = (key.table.clone(), key.column.clone());
+                obstacles.add(Error::IdentityUnderCitus { table, column });
+            }
+            if distribution == Some(key.number) {
+                let change = "give the distribution column another default";
+                obstacles.add(managed(&key.table, &key.column, change));
+            }
         }
     }
 
