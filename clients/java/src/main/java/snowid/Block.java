@@ -43,7 +43,11 @@ final class Block {
 
   /** The size for the next block: more if this one ran out, and else as many as were wanted. */
   int nextSize() {
-    long demand = isExpired() ? requests.get() : (long) ids.length * GROWTH;
+    return sizeFor(isExpired() ? requests.get() : (long) ids.length * GROWTH);
+  }
+
+  /** The size of a block for about this many calls. */
+  static int sizeFor(long demand) {
     return (int) Math.max(MIN_SIZE, Math.min(demand, MAX_SIZE));
   }
 

@@ -4,6 +4,8 @@ import java.sql.Connection;
 import java.sql.SQLException;
 import java.util.HashMap;
 import java.util.Map;
+import java.util.concurrent.atomic.AtomicLong;
+import java.util.concurrent.atomic.AtomicReference;
 
 /**
  * IDs for one transaction, which are drawn in blocks on that transaction's own connection.
@@ -12,7 +14,12 @@ import java.util.Map;
  * transaction that took it, which is what {@code snowflake_settled()} needs.
  */
 public final class TransactionIds {
+  /** The transaction of this JVM that last drew a first block of plain IDs. */
+  private static final AtomicReference<TransactionIds> LATEST =
+      new AtomicReference<>(new TransactionIds());
+
   private final Map<Route, Block> blocks = new HashMap<>();
+  private final AtomicLong plainCalls = new AtomicLong();
 
   /** Makes a source that has no IDs yet. */
   public TransactionIds() {}
@@ -23,6 +30,7 @@ public final class TransactionIds {
    * @throws SQLException the database's own error, if no ID could be drawn
    */
   public long next(Connection connection) throws SQLException {
+    plainCalls.incrementAndGet();
     return next(connection, Route.PLAIN);
   }
 
@@ -41,8 +49,18 @@ public final class TransactionIds {
     if (id != Block.NONE) {
       return id;
     }
-    long[] ids = route.draw(connection, block == null ? Block.MIN_SIZE : block.nextSize());
+    long[] ids = route.draw(connection, block == null ? firstSize(route) : block.nextSize());
     blocks.put(route, Block.afterFirst(ids));
     return ids[0];
+  }
+
+  /**
+   * Expects the demand of the transaction before, so that a run of like batches takes one draw for
+   * each. Each count is used once, so wrong guesses waste no more IDs than were used.
+   */
+  private int firstSize(Route route) {
+    return route == Route.PLAIN
+        ? Block.sizeFor(LATEST.getAndSet(this).plainCalls.get())
+        : Block.MIN_SIZE;
   }
 }

@@ -18,7 +18,6 @@ import java.util.Collections;
 import java.util.List;
 import java.util.Random;
 import java.util.function.Function;
-import java.util.stream.IntStream;
 import javax.sql.DataSource;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.CsvSource;
@@ -36,19 +35,16 @@ import snowid.shop.Shop;
  * contender commits one transaction, in a random order, and a ratio is the median of the rounds'.
  */
 class Benchmark {
-  private static final int WARM_UP_ROUNDS = 150;
-  private static final int ROUNDS = 301;
-
   @ParameterizedTest
   @CsvSource({
-    "EXTENSION, 1000, false",
-    "EXTENSION, 1000, true",
-    "EXTENSION, 1, false",
-    "PLAIN, 1000, false"
+    "EXTENSION, 1000, false, 101",
+    "EXTENSION, 1000, true, 101",
+    "EXTENSION, 1, false, 1001",
+    "PLAIN, 1000, false, 41"
   })
-  void inserts(Edition edition, int rows, boolean rewrite) throws Exception {
+  void inserts(Edition edition, int rows, boolean rewrite, int rounds) throws Exception {
     try (Server server = Server.create("autovacuum = off", "max_wal_size = 4GB")) {
-      Race race = new Race(server, edition, "&reWriteBatchedInserts=" + rewrite);
+      Race race = new Race(server, edition, "&reWriteBatchedInserts=" + rewrite, rounds);
       final Contender hibernate = race.enter(pool -> HibernateShop.open(pool, Order::new));
       final Contender pooled = race.enter(pool -> HibernateShop.open(pool, PooledOrder::new));
       final Contender identity = race.enter(pool -> HibernateShop.open(pool, IdentityOrder::new));
@@ -68,8 +64,8 @@ class Benchmark {
   }
 
   private static void report(String name, Contender ours, String rival, Contender other, int rows) {
-    double[] ratios =
-        IntStream.range(0, ROUNDS).mapToDouble(n -> other.seconds[n] / ours.seconds[n]).toArray();
+    double[] ratios = new double[ours.seconds.length];
+    Arrays.setAll(ratios, round -> other.seconds[round] / ours.seconds[round]);
     System.out.printf(
         "  %-22s %,8.0f rows/s   %-18s %,8.0f rows/s   ratio %.2f%n",
         name, rows / median(ours.seconds), rival, rows / median(other.seconds), median(ratios));
@@ -82,9 +78,10 @@ class Benchmark {
   private record Contender(Database database, HikariDataSource pool, Shop shop, double[] seconds) {}
 
   /** Contenders that each have a database and a connection to themselves. */
-  private record Race(Server server, Edition edition, String options, List<Contender> contenders) {
-    Race(Server server, Edition edition, String options) {
-      this(server, edition, options, new ArrayList<>());
+  private record Race(
+      Server server, Edition edition, String options, int rounds, List<Contender> contenders) {
+    Race(Server server, Edition edition, String options, int rounds) {
+      this(server, edition, options, rounds, new ArrayList<>());
     }
 
     Contender enter(Function<DataSource, Shop> open) throws Exception {
@@ -92,7 +89,7 @@ class Benchmark {
       database.execute("ALTER TABLE order_t ALTER id SET DEFAULT snowflake_nextval()");
       database.execute("CREATE SEQUENCE pooled INCREMENT 50");
       HikariDataSource pool = Database.pool(database.url() + options, 1);
-      Contender contender = new Contender(database, pool, open.apply(pool), new double[ROUNDS]);
+      Contender contender = new Contender(database, pool, open.apply(pool), new double[rounds]);
       contenders.add(contender);
       return contender;
     }
@@ -100,7 +97,8 @@ class Benchmark {
     void run(int rows) throws Exception {
       List<String> items = items("item ", rows);
       Random random = new Random(1);
-      for (int round = -WARM_UP_ROUNDS; round < ROUNDS; round++) {
+      int warmUp = rounds / 2;
+      for (int round = -warmUp; round < rounds; round++) {
         Collections.shuffle(contenders, random);
         for (Contender contender : contenders) {
           long start = System.nanoTime();
@@ -111,7 +109,7 @@ class Benchmark {
       for (Contender contender : contenders) {
         contender.pool.close();
         long stored = contender.database.number("SELECT count(*) FROM order_t");
-        assertEquals((long) rows * (WARM_UP_ROUNDS + ROUNDS), stored);
+        assertEquals((long) rows * (warmUp + rounds), stored);
       }
     }
   }

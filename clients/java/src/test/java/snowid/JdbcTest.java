@@ -5,10 +5,14 @@ import static snowid.harness.Checks.assertStored;
 import static snowid.harness.Checks.items;
 
 import com.zaxxer.hikari.HikariDataSource;
+import java.lang.reflect.InvocationHandler;
+import java.lang.reflect.Proxy;
 import java.sql.Connection;
 import java.sql.PreparedStatement;
 import java.util.ArrayList;
 import java.util.List;
+import java.util.concurrent.atomic.AtomicInteger;
+import org.junit.jupiter.api.Test;
 import org.junit.jupiter.params.ParameterizedTest;
 import org.junit.jupiter.params.provider.EnumSource;
 import org.junit.jupiter.params.provider.ValueSource;
@@ -54,5 +58,30 @@ class JdbcTest extends OnSharedServer {
       connection.commit();
     }
     assertStored(items, keys, database);
+  }
+
+  @Test
+  void batchLikeTheOneBeforeTakesOneDraw() throws Exception {
+    try (Connection connection = server.database(Edition.EXTENSION).connect()) {
+      takeAndCountDraws(connection, 500);
+      assertEquals(1, takeAndCountDraws(connection, 500));
+    }
+  }
+
+  private static int takeAndCountDraws(Connection connection, int count) throws Exception {
+    AtomicInteger draws = new AtomicInteger();
+    InvocationHandler counter =
+        (proxy, method, arguments) -> {
+          draws.incrementAndGet();
+          return method.invoke(connection, arguments);
+        };
+    Class<?>[] types = {Connection.class};
+    Connection counted =
+        (Connection) Proxy.newProxyInstance(JdbcTest.class.getClassLoader(), types, counter);
+    TransactionIds ids = new TransactionIds();
+    for (int n = 0; n < count; n++) {
+      ids.next(counted);
+    }
+    return draws.get();
   }
 }

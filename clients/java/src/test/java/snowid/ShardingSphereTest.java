@@ -133,7 +133,7 @@ class ShardingSphereTest extends OnSharedServer {
     try (ShardingSphereDataSource dataSource =
         Shards.open(configuration(shards).replace(COPY_OF_DS_0, properties))) {
       JdbcShop shop = new JdbcShop(dataSource);
-      Programs.waitFor("the first key", () -> succeeds(shop));
+      Programs.retry(() -> shop.place(List.of("book")));
       // The pool's check of a connection passes, and then the draw gets no answer.
       source.execute(
           """
@@ -154,14 +154,6 @@ class ShardingSphereTest extends OnSharedServer {
         "worker-id", yaml.replace(COPY_OF_DS_0, COPY_OF_DS_0 + "\n        worker-id: 1"));
     // So it is without the jar, too: ShardingSphere does not fall back on its own generator.
     assertDoesNotStart("SNOWIDS", yaml.replace("SNOWID", "SNOWIDS"));
-  }
-
-  private static boolean succeeds(JdbcShop shop) {
-    try {
-      return shop.place(List.of("book")).size() == 1;
-    } catch (SQLException slowToConnect) {
-      return false;
-    }
   }
 
   private static void assertDoesNotStart(String cause, String yaml) {

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertThrows;
 import static org.junit.jupiter.api.Assertions.assertTrue;
 import static snowid.harness.Checks.assertIssuedBy;
 import static snowid.harness.Checks.assertRefused;
+import static snowid.harness.Programs.retry;
 
 import com.zaxxer.hikari.HikariDataSource;
 import java.sql.Connection;
@@ -121,9 +122,10 @@ class SnowflakeIdsTest extends OnSharedServer {
       database.execute("SELECT snowflake_advance(snowflake_min_id(now() + interval '1 hour'))");
       try (HikariDataSource pool = database.poolOfOne()) {
         pool.setAutoCommit(false);
+        pool.setConnectionTimeout(1000);
+        retry(() -> pool.getConnection().close());
         SnowflakeIds ids = new SnowflakeIds(pool);
         final long last = Collections.max(take(ids, 300));
-        pool.setConnectionTimeout(1000);
         own.crash();
         Thread.sleep(1100);
 
@@ -136,7 +138,7 @@ class SnowflakeIdsTest extends OnSharedServer {
         assertEquals("08001", call.call().getSQLState());
 
         own.start();
-        pool.setConnectionTimeout(60_000);
+        retry(() -> pool.getConnection().close());
         assertTrue(ids.next() > last);
       }
     }

@@ -5,6 +5,7 @@ import static org.junit.jupiter.api.Assertions.assertTrue;
 
 import java.io.IOException;
 import java.nio.charset.StandardCharsets;
+import java.sql.SQLException;
 import java.time.Duration;
 import java.util.concurrent.Callable;
 
@@ -31,5 +32,25 @@ public final class Programs {
           System.nanoTime() - start < Duration.ofMinutes(8).toNanos(), "waited for " + what);
       Thread.sleep(20);
     }
+  }
+
+  /** Repeats a call whose pool has a timeout that a busy machine can exceed. */
+  public static void retry(SqlCall call) throws Exception {
+    waitFor(
+        "the database",
+        () -> {
+          try {
+            call.run();
+            return true;
+          } catch (SQLException tooSlow) {
+            return false;
+          }
+        });
+  }
+
+  /** Something to do in a database. */
+  public interface SqlCall {
+    /** Does it. */
+    void run() throws SQLException;
   }
 }
