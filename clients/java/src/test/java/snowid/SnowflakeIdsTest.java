@@ -27,6 +27,7 @@ import org.springframework.jdbc.datasource.SingleConnectionDataSource;
 import snowid.harness.Database;
 import snowid.harness.Edition;
 import snowid.harness.OnSharedServer;
+import snowid.harness.Programs;
 import snowid.harness.Server;
 
 class SnowflakeIdsTest extends OnSharedServer {
@@ -116,7 +117,7 @@ class SnowflakeIdsTest extends OnSharedServer {
 
   @Test
   void outageFailsEachCallerWithinThePoolsTimeoutAndRepeatsNoId() throws Exception {
-    try (Server own = Server.create("wal_writer_delay = 10s")) {
+    try (Server own = Server.create()) {
       Database database = own.database(Edition.PLAIN);
       // While IDs are ahead of the clock, only the WAL keeps them from coming again.
       database.execute("SELECT snowflake_advance(snowflake_min_id(now() + interval '1 hour'))");
@@ -125,7 +126,12 @@ class SnowflakeIdsTest extends OnSharedServer {
         pool.setConnectionTimeout(1000);
         retry(() -> pool.getConnection().close());
         SnowflakeIds ids = new SnowflakeIds(pool);
+        // With the WAL writer stopped, only a commit writes the WAL before the crash.
+        String findWriter = "SELECT pid FROM pg_stat_activity WHERE backend_type = 'walwriter'";
+        long writer = own.asSuperuser().number(findWriter);
+        Programs.run("sh", "-c", "kill -STOP " + writer);
         final long last = Collections.max(take(ids, 300));
+        ProcessHandle.of(writer).orElseThrow().destroyForcibly();
         own.crash();
         Thread.sleep(1100);
 
