@@ -95,47 +95,69 @@ CREATE FUNCTION snowid_internal.bind_number() RETURNS void
 AS 'MODULE_PATHNAME', 'snowflake_bind_number_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
 COMMENT ON FUNCTION snowid_internal.bind_number() IS 'internal: ties the configured node number, if there is one, to this data directory';
 
+CREATE FUNCTION snowid_internal.present_number() RETURNS bigint
+AS 'MODULE_PATHNAME', 'snowflake_present_number_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
+COMMENT ON FUNCTION snowid_internal.present_number() IS 'internal: the node number that this connection would issue under';
+
+-- Only an answer counts: a node that is down must not stop the others. Citus makes new connections
+-- for this, as the current role.
+CREATE FUNCTION snowid_internal.citus_node_with(number bigint) RETURNS text
+LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET citus.node_connection_timeout = '1s' AS $$
+BEGIN
+    RETURN coalesce((
+        SELECT min(node_name || ':' || node_port)
+        FROM (SELECT array_agg(nodename) AS names, array_agg(nodeport) AS ports,
+                     array_agg('SELECT snowid_internal.present_number()'::text) AS commands
+              FROM pg_dist_node
+              WHERE noderole = 'primary' AND isactive AND groupid <> (SELECT groupid FROM pg_dist_local_group)) AS others,
+             master_run_on_worker(names, ports, commands, true)
+        WHERE success AND result = number::text), '');
+END
+$$;
+COMMENT ON FUNCTION snowid_internal.citus_node_with(bigint) IS 'internal: the address of another Citus node that has this node number, or nothing';
+
 CREATE FUNCTION snowflake_advance_all() RETURNS bigint
 AS 'MODULE_PATHNAME', 'snowflake_advance_all_wrapper' LANGUAGE C VOLATILE PARALLEL UNSAFE;
 COMMENT ON FUNCTION snowflake_advance_all() IS 'makes every later ID of this server greater than every Snowflake key in this database';
 
--- With the caller's rights. A table that the caller cannot read whole is an error, never a lower result.
-CREATE FUNCTION snowid_internal.greatest_key(at_most bigint) RETURNS bigint
+-- Each element is a table's OID times 65,536, plus the column's number.
+CREATE FUNCTION snowid_internal.key_columns() RETURNS bigint[]
+LANGUAGE SQL STABLE SET search_path = pg_catalog, pg_temp AS $$
+    WITH users AS (
+        SELECT d.classid, d.objid
+        FROM pg_extension e
+        JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
+        JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
+        WHERE extname = 'snowid'),
+    defaults AS (
+        SELECT adrelid AS attrelid, adnum AS attnum, pg_get_expr(adbin, 0) AS expression
+        FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
+        UNION
+        SELECT attrelid, attnum, pg_get_expr(typdefaultbin, 0)
+        FROM pg_type t JOIN users ON (classid, objid) = (t.tableoid, t.oid) JOIN pg_attribute ON atttypid = t.oid
+        WHERE NOT atthasdef),
+    -- What another function makes of an ID, such as a hash, is no ID.
+    columns AS (SELECT * FROM defaults WHERE expression ~ '^[(]?(("[^"]+"|[^(."]+)[.])?snowflake_(nextval|id)[(]')
+    SELECT coalesce(array_agg(attrelid::bigint * 65536 + attnum), '{}')
+    FROM columns JOIN pg_attribute USING (attrelid, attnum)
+    JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
+    -- A domain has the output function of its base type.
+    WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
+$$;
+COMMENT ON FUNCTION snowid_internal.key_columns() IS 'internal: the columns whose default is a Snowflake ID';
+
+-- The library calls this as the table's owner. Rows that a policy hides are an error, never a lower result.
+CREATE FUNCTION snowid_internal.greatest_key(relation regclass, number smallint, at_most bigint) RETURNS bigint
 LANGUAGE plpgsql SET search_path = pg_catalog, pg_temp SET row_security = off AS $$
 DECLARE
-    key record;
-    found_key bigint;
-    result bigint := -1;
+    key constant name := (SELECT attname FROM pg_attribute WHERE (attrelid, attnum) = (relation, number));
+    result bigint;
 BEGIN
-    FOR key IN
-        WITH users AS (
-            SELECT d.classid, d.objid
-            FROM pg_extension e
-            JOIN pg_proc p ON p.pronamespace = e.extnamespace AND proname IN ('snowflake_nextval', 'snowflake_id')
-            JOIN pg_depend d ON (d.refclassid, d.refobjid) = (p.tableoid, p.oid)
-            WHERE extname = 'snowid'),
-        columns AS (
-            SELECT adrelid AS attrelid, adnum AS attnum FROM pg_attrdef d JOIN users ON (classid, objid) = (d.tableoid, d.oid)
-            UNION
-            SELECT attrelid, attnum FROM pg_attribute JOIN users ON (classid, objid) = ('pg_type'::regclass, atttypid)
-            WHERE NOT atthasdef)
-        SELECT attrelid::regclass AS relation, attname
-        FROM columns JOIN pg_attribute USING (attrelid, attnum)
-        JOIN pg_class c ON c.oid = attrelid JOIN pg_type t ON t.oid = atttypid
-        -- A domain has the output function of its base type.
-        WHERE relkind IN ('r', 'p') AND relpersistence <> 't' AND typoutput::oid IN ('int8out'::regproc, 'numeric_out'::regproc)
-          -- A partition is read through its parent, on which the caller's rights are.
-          AND NOT EXISTS (
-              SELECT FROM pg_inherits, columns parent JOIN pg_attribute a USING (attrelid, attnum)
-              WHERE inhrelid = c.oid AND parent.attrelid = inhparent AND a.attname = pg_attribute.attname)
-    LOOP
-        EXECUTE format('SELECT max(%I) FROM %s WHERE %1$I <= $1', key.attname, key.relation) INTO found_key USING at_most;
-        result := greatest(result, found_key);
-    END LOOP;
-    RETURN result;
+    EXECUTE format('SELECT max(%I) FROM %s WHERE %1$I <= $1', key, relation) INTO result USING at_most;
+    RETURN coalesce(result, -1);
 END
 $$;
-COMMENT ON FUNCTION snowid_internal.greatest_key(bigint) IS 'internal: the greatest value, up to a limit, in any column whose default is a Snowflake ID, or -1';
+COMMENT ON FUNCTION snowid_internal.greatest_key(regclass, smallint, bigint) IS 'internal: the greatest value of a column up to a limit, or -1';
 
 -- Watching a node
 
@@ -175,6 +197,121 @@ LANGUAGE SQL ROWS 1 AS $$
     FROM snowid_internal.status()
 $$;
 COMMENT ON FUNCTION snowflake_survey() IS 'internal: a grant on this function lets a role read snowflake_status';
+
+-- Converting a schema
+
+CREATE FUNCTION snowflake_convert(
+    "table" regclass, "column" text, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert(regclass, text, boolean, boolean, text[], text[]) IS 'moves a serial key, and all that refers to it, to Snowflake IDs';
+
+CREATE FUNCTION snowflake_convert_all(
+    tables regclass[] DEFAULT NULL, dry_run boolean DEFAULT false, widen_only boolean DEFAULT false,
+    force boolean DEFAULT false, generator text DEFAULT NULL, attempts integer DEFAULT 15,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_convert_all_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, text, integer, text[], text[]) IS 'moves many keys to Snowflake IDs, and rewrites each table once';
+
+CREATE FUNCTION snowflake_online_plan(
+    "table" regclass, "column" text, widen_only boolean DEFAULT false, undo boolean DEFAULT false,
+    lock_wait interval DEFAULT '50 ms', batch_time interval DEFAULT '20 ms', max_lag bigint DEFAULT 67108864,
+    accept text[] DEFAULT '{}', widen text[] DEFAULT '{}')
+RETURNS TABLE (step integer, object text, statement text, rewrites boolean, note text)
+AS 'MODULE_PATHNAME', 'snowflake_online_plan_accepting_wrapper' LANGUAGE C VOLATILE;
+COMMENT ON FUNCTION snowflake_online_plan(regclass, text, boolean, boolean, interval, interval, bigint, text[], text[]) IS 'the statements that convert a key while the application runs';
+
+-- A plan's statements call this, with the caller's rights. Saved migrations hold such calls, so its arguments stay.
+CREATE PROCEDURE snowid_internal.convert_online(
+    phase text, "table" regclass, "column" text, widen_only boolean, accept text[], widen text[],
+    lock_wait interval, batch_time interval, max_lag bigint)
+AS 'MODULE_PATHNAME', 'convert_online_wrapper' LANGUAGE C;
+COMMENT ON PROCEDURE snowid_internal.convert_online IS 'internal: runs one phase of an online conversion';
+
+COMMENT ON FUNCTION snowflake_convert(regclass, name, boolean, boolean) IS 'internal: a signature that old dumps mention';
+COMMENT ON FUNCTION snowflake_convert_all(regclass[], boolean, boolean, boolean, name, integer) IS 'internal: a signature that old dumps mention';
+COMMENT ON FUNCTION snowflake_online_plan(regclass, name, boolean, boolean, interval, interval, bigint) IS 'internal: a signature that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.add_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.fill_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.swap_twins IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.validate_constraints IS 'internal: a name that old dumps mention';
+COMMENT ON PROCEDURE snowid_internal.drop_twins IS 'internal: a name that old dumps mention';
+
+SET LOCAL search_path = pg_catalog, pg_temp;
+
+-- The old snowflake_convert_all loses its defaults, or a call with no arguments would be ambiguous. No
+-- command takes them away and keeps the function's grants.
+DO $$
+DECLARE
+    former constant oid := (
+        SELECT p.oid FROM pg_proc p JOIN pg_extension e ON extnamespace = pronamespace
+        WHERE extname = 'snowid' AND proname = 'snowflake_convert_all' AND prosrc = 'snowflake_convert_all_wrapper'
+          AND prolang = (SELECT oid FROM pg_language WHERE lanname = 'c'));
+    users constant text := (
+        SELECT string_agg(pg_describe_object(classid, objid, 0), ', ') FROM pg_depend
+        WHERE refclassid = 'pg_proc'::regclass AND refobjid = former);
+BEGIN
+    IF users IS NOT NULL THEN
+        RAISE dependent_objects_still_exist USING
+            MESSAGE = 'cannot change the arguments of snowflake_convert_all',
+            DETAIL = format('It is used by %s.', users),
+            HINT = 'Drop that, update snowid, and create it again.';
+    END IF;
+    UPDATE pg_proc SET pronargdefaults = 0, proargdefaults = NULL WHERE oid = former;
+END
+$$;
+
+-- An online conversion of 0.2.0 that stopped before its swap left twin columns, which only repeat the
+-- columns beside them. Each piece has a comment that names the key.
+DO $$
+DECLARE
+    mark constant text := 'snowid: part of the online conversion of ';
+    level constant text := current_setting('client_min_messages');
+    keys constant text[] := ARRAY(SELECT DISTINCT substr(description, length(mark) + 1) FROM pg_description
+                                  WHERE description ^@ mark ORDER BY 1);
+    it record;
+BEGIN
+    FOR it IN
+        SELECT statement, pg_describe_object(classoid, objoid, objsubid) AS object
+        FROM pg_description, LATERAL (
+            SELECT 1, format('DROP FUNCTION %s CASCADE', oid::regprocedure)
+            FROM pg_proc WHERE classoid = tableoid AND oid = objoid AND proname ^@ 'snowid_' AND prorettype = 'trigger'::regtype
+            UNION ALL
+            SELECT 2, format('ALTER TABLE %s DROP CONSTRAINT IF EXISTS %I', conrelid::regclass, conname)
+            FROM pg_constraint JOIN pg_class c ON c.oid = conrelid
+            WHERE classoid = c.tableoid AND c.oid = objoid AND objsubid = ANY (conkey) AND conname ^@ 'snowid_'
+              AND relpersistence <> 't'
+            UNION ALL
+            SELECT 3, format('ALTER TABLE %s DROP COLUMN %I', attrelid::regclass, attname)
+            FROM pg_attribute JOIN pg_class c ON c.oid = attrelid
+            WHERE classoid = c.tableoid AND c.oid = objoid AND attnum = objsubid AND attname ^@ 'snowid_'
+              AND relkind = 'r' AND relpersistence <> 't'
+            UNION ALL
+            SELECT 4, 'DROP TYPE ' || oid::regtype FROM pg_type WHERE classoid = tableoid AND oid = objoid AND typname ^@ 'snowid_'
+        ) AS piece (rank, statement)
+        WHERE description ^@ mark ORDER BY rank, objoid, objsubid
+    LOOP
+        BEGIN
+            EXECUTE it.statement;
+        EXCEPTION WHEN dependent_objects_still_exist THEN
+            RAISE WARNING '% is left in place, because other objects use it', it.object
+                USING DETAIL = 'It is a twin from an online conversion of snowid 0.2.0, and gets no new values.',
+                      HINT = format('Change those objects, then run: %s;', it.statement);
+        END;
+    END LOOP;
+    -- An extension's script runs with notices switched off.
+    PERFORM set_config('client_min_messages', 'notice', true);
+    FOR it IN SELECT unnest(keys) AS key LOOP
+        RAISE NOTICE 'removed the twin columns of the unfinished online conversion of %', it.key
+            USING HINT = 'No data was lost. Run snowflake_online_plan to convert the key by copying.';
+    END LOOP;
+    PERFORM set_config('client_min_messages', level, true);
+END
+$$;
+
+SET LOCAL search_path = @extschema@, pg_temp;
 
 -- Names that old dumps mention
 
@@ -217,9 +354,9 @@ SET LOCAL search_path = pg_catalog, pg_temp;
 
 DO $$
 DECLARE
-    -- These check their caller for themselves.
+    -- Each of these checks its caller for itself, or is for everyone.
     guarded constant regprocedure[] := ARRAY[
-        'snowid_internal.status()', '@extschema@.snowflake_advance_all()',
+        'snowid_internal.status()', 'snowid_internal.present_number()', '@extschema@.snowflake_advance_all()',
         '@extschema@.snowflake_configure(integer, text, boolean, text)'];
     it record;
 BEGIN

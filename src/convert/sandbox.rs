@@ -1,13 +1,12 @@
 //! Subtransactions: work that is taken back, with its locks, and errors that are caught.
 
-use std::ffi::CString;
 use std::panic::AssertUnwindSafe;
 use std::ptr;
 
 use pgrx::pg_sys::{self, panic::CaughtError};
 use pgrx::{PgSqlErrorCode, PgTryBuilder};
 
-use crate::pg::text;
+use super::owner;
 
 /// An error that PostgreSQL raised.
 pub struct Failure {
@@ -21,9 +20,13 @@ impl Failure {
         let (CaughtError::PostgresError(report) | CaughtError::ErrorReport(report)) = error else {
             return None;
         };
+        // SAFETY: a plain value.
+        let encoding = unsafe { pg_sys::GetDatabaseEncoding() } as u32;
+        let is_utf8 = [pg_sys::pg_enc::PG_UTF8, pg_sys::pg_enc::PG_SQL_ASCII].contains(&encoding);
         Some(Self {
             code: report.sql_error_code(),
-            message: text::decode(&CString::new(report.message()).ok()?),
+            // pgrx has taken the message for UTF-8, which garbles any other encoding.
+            message: (report.message()).replace(|c: char| !c.is_ascii() && !is_utf8, "?"),
         })
     }
 }
@@ -41,20 +44,13 @@ pub fn attempt<T>(work: impl FnOnce() -> T) -> Result<T, Failure> {
     })
 }
 
-/// An [`attempt`] at something that can run code of `role`'s, as even planning a query on its table
-/// can. Like `ANALYZE`, it runs as that role, which cannot be left, and past forced row security,
-/// which an owner is free to switch off. It is read-only. The caller must have `role`'s rights.
+/// A read-only [`attempt`] at something that can run code of `role`'s, as even planning a query on its
+/// table can. The caller must have `role`'s rights.
 pub fn attempt_as<T>(role: u32, work: impl FnOnce() -> T) -> Result<T, Failure> {
     attempt(|| {
-        let (mut user, mut context) = (pg_sys::InvalidOid, 0);
-        let limits = pg_sys::SECURITY_RESTRICTED_OPERATION | pg_sys::SECURITY_NOFORCE_RLS;
-        // SAFETY: the rollback puts back the user, the context and the flag.
-        unsafe {
-            pg_sys::GetUserIdAndSecContext(&mut user, &mut context);
-            pg_sys::SetUserIdAndSecContext(role.into(), context | limits as i32);
-            pg_sys::XactReadOnly = true;
-        }
-        work()
+        // SAFETY: the rollback puts back the flag.
+        unsafe { pg_sys::XactReadOnly = true };
+        owner::as_owner(role, work)
     })
 }
 

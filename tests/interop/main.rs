@@ -1,10 +1,10 @@
-//! Real clients against real servers. Each test runs the recipe that `docs/clients.md` gives.
+//! Real clients against real servers. Each test runs the recipe that the manual gives.
 //!
 //! `make test-interop` installs the clients and runs these.
 
 mod drizzle;
-mod java;
 mod logical_replication;
+mod migra;
 mod monitoring;
 mod node;
 mod orders;
@@ -17,3 +17,4 @@ mod programs;
 mod python;
 mod rails;
 mod recipe;
+mod serial_keys;
