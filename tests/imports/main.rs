@@ -25,8 +25,9 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// Each crate, and how many levels of its modules are told apart. In the core, a folder is one type.
-const CRATES: [(&str, usize); 3] = [
+const CRATES: [(&str, usize); 4] = [
     ("src", 9),
+    ("crates/cli/src", 9),
     ("crates/registry/src", 9),
     ("crates/core/src", 1),
 ];

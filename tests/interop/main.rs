@@ -18,3 +18,4 @@ mod python;
 mod rails;
 mod recipe;
 mod serial_keys;
+mod typeorm;
