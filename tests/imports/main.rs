@@ -79,7 +79,7 @@ fn read(folder: &Path, prefix: &[String], modules: &mut BTreeMap<Name, Module>) 
         let path = entry.unwrap().path();
         let stem = path.file_stem().unwrap().display().to_string();
         let name = match stem.as_str() {
-            "lib" | "mod" => prefix.to_vec(),
+            "lib" | "main" | "mod" => prefix.to_vec(),
             _ => [prefix, &[stem]].concat(),
         };
         if path.is_dir() {
