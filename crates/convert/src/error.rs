@@ -77,6 +77,9 @@ refusals! {
     UnknownGenerator { name } "22023", "unknown generator \"{name}\"",
         "The argument names the function that becomes the keys' default.",
         "Give 'snowflake_nextval' or 'snowflake_id', or leave the argument out.";
+    NotUpdated {} "55000", "cannot convert online before snowid is updated",
+        "The extension's SQL objects are older than its library.",
+        "Run ALTER EXTENSION snowid UPDATE first.";
     NoEdition {} "42883", "snowid is not installed in this database",
         "A converted key takes its IDs from snowflake_nextval(), which does not exist here.",
         "Run snowid install or CREATE EXTENSION snowid first. Widening alone needs neither.";

@@ -22,6 +22,11 @@ fn twins_go_at_the_update_or_by_the_refusals_cure_and_no_row_is_lost() {
         server.connect_with(&format!("dbname={name}"))
     };
     let mut updated = restore("updated", "CREATE EXTENSION snowid VERSION '0.2.0';");
+    updated.refuses(
+        "SELECT snowflake_online_plan('payments', 'id')",
+        "55000",
+        "before snowid is updated",
+    );
     let rows = updated.text(ROWS);
     assert!(rows.lines().count() > 20);
     let update = server

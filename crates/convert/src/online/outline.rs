@@ -4,7 +4,7 @@ use super::pace::Pace;
 use super::tables::{Table, Work};
 use super::{Phase, pass_gate, snapshots, swap, traces, validate};
 use crate::call::{Call, Targets};
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::plan::{self, Kind, Step};
 use crate::server::{CATALOG_SETTINGS, Server};
 use crate::text::{array, literal, size, texts};
@@ -29,6 +29,10 @@ pub fn statements(server: &dyn Server, call: &Call, pace: &Pace, undo: bool) -> 
         unreachable!("the function names one key")
     };
     server.with_settings(CATALOG_SETTINGS, || {
+        if server.value("SELECT NOT EXISTS (SELECT FROM pg_proc WHERE proname = 'convert_online' \
+                           AND pronamespace = to_regnamespace('snowid_internal'))", &[])? {
+            return Err(Error::NotUpdated {});
+        }
         let (table, column) = (server.value::<String>("SELECT $1::oid::regclass", &[&keys[0].0.to_string()])?, &keys[0].1);
         let arguments = format!(
             "{}, {}, widen_only => {}, accept => {}, widen => {}, lock_wait => '{} us', batch_time => '{} us', max_lag => {}",

@@ -220,6 +220,9 @@ impl Table {
     }
 
     fn state_query(&self) -> String {
+        if !self.is_leaf {
+            return "SELECT WHERE false".into();
+        }
         format!(
             "SELECT epoch, next_page, floor, last_write FROM ONLY {}",
             self.part("state")
