@@ -77,6 +77,9 @@ refusals! {
     UnknownGenerator { name } "22023", "unknown generator \"{name}\"",
         "The argument names the function that becomes the keys' default.",
         "Give 'snowflake_nextval' or 'snowflake_id', or leave the argument out.";
+    NotUpdated {} "55000", "cannot convert online before snowid is updated",
+        "The extension's SQL objects are older than its library.",
+        "Run ALTER EXTENSION snowid UPDATE first.";
     NoEdition {} "42883", "snowid is not installed in this database",
         "A converted key takes its IDs from snowflake_nextval(), which does not exist here.",
         "Run snowid install or CREATE EXTENSION snowid first. Widening alone needs neither.";
@@ -147,6 +150,9 @@ refusals! {
     ManagedByCitus { table, column, change } "0A000", "cannot convert column {column} of {table}, which Citus manages",
         "Citus does not let a statement {change} in such a table.",
         "Make it a local table with undistribute_table(), convert it, and then distribute it again.";
+    IdentityUnderCitus { table, column } "0A000", "cannot convert column {column} of {table}, which Citus manages",
+        "Citus does not let a statement drop an identity in such a table.",
+        "Drop the identity on each node by itself, as the manual's page on Citus shows, and then convert the column.";
     TwoParents { column } "0A000", "cannot widen {column}",
         "It is inherited from unrelated parents, which PostgreSQL cannot change together.",
         "Detach all but one with ALTER TABLE ... NO INHERIT first.";
