@@ -25,8 +25,9 @@ const LAYERS: &[&[&str]] = &[
 ];
 
 /// Each crate, and how many levels of its modules are told apart. In the core, a folder is one type.
-const CRATES: [(&str, usize); 3] = [
+const CRATES: [(&str, usize); 4] = [
     ("src", 9),
+    ("crates/cli/src", 9),
     ("crates/registry/src", 9),
     ("crates/core/src", 1),
 ];
@@ -78,7 +79,7 @@ fn read(folder: &Path, prefix: &[String], modules: &mut BTreeMap<Name, Module>) 
         let path = entry.unwrap().path();
         let stem = path.file_stem().unwrap().display().to_string();
         let name = match stem.as_str() {
-            "lib" | "mod" => prefix.to_vec(),
+            "lib" | "main" | "mod" => prefix.to_vec(),
             _ => [prefix, &[stem]].concat(),
         };
         if path.is_dir() {

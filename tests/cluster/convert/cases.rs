@@ -108,8 +108,13 @@ fn counters_and_other_keys_are_not_reported() {
 
 #[test]
 fn columns_whose_names_have_foreign_keys_elsewhere_are_reported() {
+    let rows = run("report-misses-loose-columns").rows;
+    let rows = rows
+        .lines()
+        .filter_map(|row| row.split_once("|A guess. Other columns of its name"));
+    let by_name: Vec<&str> = rows.map(|(object, _)| object).collect();
     assert_eq!(
-        run("report-misses-loose-columns").reported(),
+        by_name,
         [
             "column parent_id of table public.snapshots",
             "column repository_id of table public.builds",
@@ -128,7 +133,7 @@ fn a_reported_column_comes_with_its_cure_and_with_what_refers_to_it() {
             "column member_id of table public.badges",
         ]
     );
-    let cure = "To cure: SELECT * FROM public.snowflake_convert('public.badges', 'member_id', widen_only => true)";
+    let cure = "Name it in widen if it holds keys";
     assert_eq!(outcome.rows.matches(cure).count(), 2, "{}", outcome.rows);
     outcome.server.connect().run(
         "INSERT INTO members DEFAULT VALUES; INSERT INTO badges TABLE members;
