@@ -53,7 +53,7 @@ impl Project {
 
 #[test]
 fn drizzle_migrates_pulls_and_finds_no_change() {
-    let [extension, column, _] = recipe::blocks("Drizzle");
+    let [extension, column, _] = recipe::page("docs/drizzle.md");
     recipe::assert_quotes(&column, "node/drizzle/schema.js");
     let project = Project::new();
     project.kit("generate --custom --name=snowid", "0000_snowid.sql");
@@ -77,7 +77,7 @@ fn drizzle_migrates_pulls_and_finds_no_change() {
 
 #[test]
 fn drizzle_pushes_beside_an_extension_in_public() {
-    let [_, _, lines] = recipe::blocks("Drizzle");
+    let [_, _, lines] = recipe::page("docs/drizzle.md");
     let (filter, sequence) = lines.split_once("\n\n").unwrap();
     let project = Project::new();
     orders::shop(&project.server).run("CREATE EXTENSION snowid");

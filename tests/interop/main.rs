@@ -17,5 +17,4 @@ mod programs;
 mod python;
 mod rails;
 mod recipe;
-mod serial_keys;
 mod typeorm;

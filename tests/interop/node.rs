@@ -7,7 +7,7 @@ use crate::{orders, recipe};
 
 #[test]
 fn node_postgres_does_not_round_keys_above_2_to_the_53() {
-    for block in recipe::blocks::<2>("node-postgres") {
+    for block in recipe::page::<2>("docs/node-postgres.md") {
         recipe::assert_quotes(&block, "node/orders.js");
     }
     let server = orders::server_with_table();

@@ -39,7 +39,7 @@ pub fn fresh_and_updated(check: impl Fn(&Server)) {
 }
 
 pub fn create_table(db: &mut Db) {
-    let [table] = recipe::blocks("The table");
+    let [table] = recipe::page("docs/clients.md");
     db.run(&table);
 }
 

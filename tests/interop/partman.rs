@@ -10,7 +10,7 @@ const IDLE_HOURS: i64 = 12;
 /// Places orders before and after idle hours, in each of which `hourly` runs. Returns how many rows
 /// fell into the default partition.
 fn strays_after_idle_hours(hourly: &str) -> usize {
-    let [table, _] = recipe::blocks("pg_partman");
+    let [table, _] = recipe::page("docs/pg-partman.md");
     let server = Server::builder().node(orders::NODE).fake_clock(0).start();
     let mut db = server.connect();
     db.run(&table);
@@ -29,13 +29,13 @@ fn strays_after_idle_hours(hourly: &str) -> usize {
 
 #[test]
 fn partitions_by_key_keep_up_with_the_clock_through_idle_hours() {
-    let [_, hourly] = recipe::blocks("pg_partman");
+    let [_, hourly] = recipe::page("docs/pg-partman.md");
     assert_eq!(strays_after_idle_hours(&hourly), 0);
 }
 
 #[test]
 fn retention_drops_old_partitions_and_keeps_serial_keys() {
-    let [table, hourly] = recipe::blocks("pg_partman");
+    let [table, hourly] = recipe::page("docs/pg-partman.md");
     let server = Server::builder().fake_clock(0).start();
     let mut db = server.connect();
     db.run(&table);

@@ -75,7 +75,7 @@ struct Member {
 
 impl Member {
     fn new(name: &str, node: i32) -> Self {
-        let [own] = recipe::blocks("Patroni");
+        let [own] = recipe::page("docs/patroni.md");
         let own = own.replace("node_id: 1", &format!("node_id: {node}"));
         let common = fs::read_to_string(source("patroni.yml")).unwrap();
         let dir = scratch_dir();

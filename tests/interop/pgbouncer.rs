@@ -16,7 +16,7 @@ struct Pool {
 impl Pool {
     /// A server behind a pool of `size` connections, with more lines of configuration.
     fn start(server: Server, size: u32, more: &str) -> Self {
-        let [mode, _] = recipe::blocks("PgBouncer");
+        let [mode, _] = recipe::page("docs/pgbouncer.md");
         let port = Port::claim();
         let config = format!(
             "[databases]\npostgres = host=127.0.0.1 port={} user=app pool_size={size}\n{mode}{more}\n\
@@ -80,7 +80,7 @@ fn currval_is_the_clients_own_only_inside_a_transaction() {
 }
 
 fn share_currval(pool: &Pool) {
-    let [_, transaction] = recipe::blocks("PgBouncer");
+    let [_, transaction] = recipe::page("docs/pgbouncer.md");
     let (mut one, mut other) = (pool.connect(), pool.connect());
     let printed: String = transaction.lines().map(|line| one.text(line)).collect();
     assert_eq!(printed, one.text("SELECT id FROM orders"));

@@ -25,7 +25,7 @@ fn django_goes_through_its_whole_cycle_with_no_superuser() {
         "settings",
         "serializers",
     ];
-    for (block, file) in recipe::blocks::<5>("Django").iter().zip(files) {
+    for (block, file) in recipe::page::<5>("docs/django.md").iter().zip(files) {
         recipe::assert_quotes(block, &format!("python/shop/{file}.py"));
     }
     let (server, project) = (orders::server_with_shop(), copy_of("python"));
@@ -55,7 +55,7 @@ fn django_goes_through_its_whole_cycle_with_no_superuser() {
 
 #[test]
 fn alembic_migrates_sqlalchemys_model_and_then_finds_no_change() {
-    let [model, create, filter] = recipe::blocks("SQLAlchemy and Alembic");
+    let [model, create, filter] = recipe::page("docs/sqlalchemy.md");
     recipe::assert_quotes(&model, "python/sqlalchemy_orders.py");
     recipe::assert_quotes(&filter, "python/alembic_env.py");
     orders::fresh_and_updated(|server| {

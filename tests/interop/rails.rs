@@ -7,7 +7,7 @@ use crate::{orders, recipe};
 
 #[test]
 fn rails_goes_through_its_whole_cycle_with_no_superuser() {
-    let [migration, keys, json] = recipe::blocks("Rails");
+    let [migration, keys, json] = recipe::page("docs/rails.md");
     recipe::assert_quotes(&migration, "rails/migrate/20260101000000_enable_snowid.rb");
     for block in [keys, json] {
         recipe::assert_quotes(&block, "rails/application.rb");

@@ -6,27 +6,10 @@ use harness::source_root;
 
 use crate::programs;
 
-fn read(page: &str) -> String {
-    fs::read_to_string(source_root().join(page)).unwrap()
-}
-
-/// The code blocks of one section of `docs/clients.md`, of which there must be `N`.
-#[track_caller]
-pub fn blocks<const N: usize>(heading: &str) -> [String; N] {
-    let page = read("docs/clients.md");
-    let mut sections = page.split("\n## ");
-    let section = sections.find(|text| text.lines().next() == Some(heading));
-    code_in(section.expect(heading))
-}
-
-/// The code blocks of a whole page, of which there must be `N`.
+/// The code blocks of a page, of which there must be `N`.
 #[track_caller]
 pub fn page<const N: usize>(page: &str) -> [String; N] {
-    code_in(&read(page))
-}
-
-#[track_caller]
-fn code_in<const N: usize>(text: &str) -> [String; N] {
+    let text = fs::read_to_string(source_root().join(page)).unwrap();
     let parts: Vec<&str> = text.split("\n```").collect();
     let code = |pair: &[&str]| format!("{}\n", pair[1].split_once('\n').unwrap().1);
     let blocks: Vec<String> = parts.chunks_exact(2).map(code).collect();
