@@ -26,6 +26,11 @@ node_packages() {
     (cd "$cache/node" && npm ci --loglevel=error && cp package-lock.json installed.json)
 }
 
+# Prints the folder that has go and gofmt.
+go_programs() {
+    ../../scripts/conda.sh go-nocgo 1.26
+}
+
 flyway_jars() {
     command -v mvn >/dev/null || "$apt" maven
     ! cmp -s plain/pom.xml "$cache/flyway/installed.xml" || return 0

@@ -22,7 +22,7 @@ unpack() {
 build_sql_exporter() {
     [[ ! -x $cache/sql_exporter ]] || return 0
     local module=github.com/burningalchemist/sql_exporter@v0.0.0-20260928100718-e19ac2aef3d7 go source
-    go=$(../../scripts/conda.sh go-nocgo 1.26)/go
+    go=$(go_programs)/go
     source=$(mktemp -d)
     (
         cd "$source"
@@ -49,5 +49,7 @@ unpack prometheus-postgres-exporter prometheus-postgres-exporter
 build_sql_exporter
 python_packages clients
 python_packages migra
+python_packages pandas
 node_packages
 flyway_jars
+CGO_ENABLED=0 "$(go_programs)/go" build -C gorm -buildvcs=false -o "$cache/gorm"

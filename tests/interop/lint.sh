@@ -1,5 +1,5 @@
 #!/usr/bin/env bash
-# Lints the Python, JavaScript, Ruby and Java of the client programs, and installs the linters.
+# Lints the Python, JavaScript, Go, Ruby and Java of the client programs, and installs the linters.
 set -euo pipefail
 # shellcheck source=tests/interop/cache.sh
 source "$(dirname "$0")/cache.sh"
@@ -10,6 +10,10 @@ python_packages linters
 
 node_packages
 (cd node && NODE_PATH=$cache/node/node_modules "$cache/node/node_modules/.bin/eslint" --max-warnings 0)
+
+go=$(go_programs)
+"$go/gofmt" -d gorm | diff /dev/null -
+CGO_ENABLED=0 "$go/go" vet -C gorm ./...
 
 "$apt" checkstyle rubocop
 (cd rails && rubocop --cache false --format quiet)

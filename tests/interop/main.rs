@@ -3,11 +3,14 @@
 //! `make test-interop` installs the clients and runs these.
 
 mod drizzle;
+mod flyway;
+mod gorm;
 mod logical_replication;
 mod migra;
 mod monitoring;
 mod node;
 mod orders;
+mod pandas;
 mod partman;
 mod patroni;
 mod pgbouncer;

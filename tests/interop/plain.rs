@@ -7,8 +7,8 @@ use std::process::Command;
 use harness::{Db, Server, output, plain, source_root};
 use tempfile::TempDir;
 
-use crate::programs::{copy_of, installed, owner, source};
-use crate::{orders, recipe};
+use crate::programs::{copy_of, installed, owner};
+use crate::{flyway, orders, recipe};
 
 /// Runs a tool in a copy of `folder` that has the file under `name`, and checks that every
 /// function arrived as it does with no tool.
@@ -63,27 +63,21 @@ fn alembic_sends_the_file_unchanged() {
 
 #[test]
 fn knex_sends_the_file_unchanged() {
-    recipe::assert_quotes(&manual_line("Knex"), "node/knex/1_snowid.js");
+    recipe::assert_quotes(&manual_line("Knex"), "node/knex/plain/1_snowid.js");
     migrate("node", "snowid-plain.sql", |server, project| {
         let mut node = in_project("node", server, project);
         node.arg(installed("node/node_modules/knex/bin/cli.js"));
         node.env("NODE_PATH", installed("node/node_modules"));
         let url = format!("postgresql://app@127.0.0.1:{}/shop", server.port());
         node.args(["migrate:latest", "--client=pg", "--connection", &url]);
-        output(node.arg("--migrations-directory=knex"));
+        output(node.arg("--migrations-directory=knex/plain"));
     });
 }
 
 #[test]
 fn flyway_sends_the_file_unchanged() {
     migrate("plain", &manual_line("Flyway"), |server, project| {
-        let mut java = in_project("java", server, project);
-        java.arg("--class-path").arg(installed("flyway/*"));
-        java.arg(source("java/FlywayMigrations.java"));
-        output(java.arg(format!(
-            "jdbc:postgresql://127.0.0.1:{}/shop",
-            server.port()
-        )));
+        output(&mut flyway::command(server, project, &["migrate"]));
     });
 }
 

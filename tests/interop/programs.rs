@@ -44,6 +44,15 @@ pub fn owner(program: impl AsRef<Path>, server: &Server) -> Command {
     command
 }
 
+/// Node with the installed packages, as `owner`.
+pub fn node(server: &Server) -> Command {
+    let mut node = owner("node", server);
+    let url = format!("postgresql://app@127.0.0.1:{}/shop", server.port());
+    node.env("NODE_PATH", installed("node/node_modules"));
+    node.env("DATABASE_URL", url);
+    node
+}
+
 /// A copy of one of this folder's folders, for a tool that writes beside its sources.
 pub fn copy_of(name: &str) -> TempDir {
     let dir = TempDir::new().unwrap();

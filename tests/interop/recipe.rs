@@ -16,6 +16,14 @@ pub fn page<const N: usize>(page: &str) -> [String; N] {
     blocks.try_into().expect("another count of blocks")
 }
 
+/// Checks that a page has `N` blocks, and that `file` has each of them.
+#[track_caller]
+pub fn assert_page_quotes<const N: usize>(name: &str, file: &str) {
+    for block in page::<N>(name) {
+        assert_quotes(&block, file);
+    }
+}
+
 /// Checks that `file` has each paragraph of `block`, however that is indented or wrapped.
 #[track_caller]
 pub fn assert_quotes(block: &str, file: &str) {
