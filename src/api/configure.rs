@@ -24,7 +24,8 @@ fn snowflake_configure(
     issue::configure(&configuration).or_raise();
 }
 
-/// Whatever keeps the number from being bound must not stop an install. The first ID reports it.
+/// Binds the node number to the data directory. An error is ignored, because it must not stop an
+/// install; the first call for an ID reports it.
 #[pg_extern]
 fn snowflake_bind_number() {
     _ = issue::bind_number();

@@ -1,4 +1,4 @@
-//! Public IDs. Texts arrive as bytes, which no error of an encoding can then quote.
+//! Public IDs. Text arguments arrive as bytes, so that no encoding error can quote a secret.
 
 use pgrx::pg_extern;
 use snowid_core::mask::Mask;

@@ -1,4 +1,5 @@
-//! What PostgreSQL shows of how a primary came to be.
+//! Reads from PostgreSQL whether a primary is an original, a copy of files, a restore or a promoted
+//! standby.
 
 use std::fs;
 
@@ -19,8 +20,8 @@ pub fn timeline() -> u32 {
     }
 }
 
-/// How a directory came to be that found no file of its own. `earlier` is the timeline in the file
-/// that it did find.
+/// The origin of a data directory that has no `snowid_numbers` of its own. If it has another
+/// directory's file, `earlier` is the timeline in that file.
 pub fn of_directory(earlier: Option<u32>) -> Birth {
     match (earlier, timeline()) {
         (Some(earlier), now) if earlier == now => Birth::Files,
@@ -51,7 +52,8 @@ fn of_timeline(timeline: u32) -> Birth {
     let began_in_this_run = last_replayed != 0 && last_replayed != timeline;
     match history.trim_end().lines().last() {
         Some(last) if !last.ends_with(NO_TARGET) => Birth::Target,
-        // After a restart the two look alike, and a failover must not need a person.
+        // A restore from an archive can be told from a promotion only until the next restart. After
+        // that it counts as a promotion, because a failover must work without an operator.
         _ if began_in_this_run && !is_promoted => Birth::Archive,
         _ => Birth::Promotion,
     }

@@ -1,4 +1,4 @@
-//! This primary's numbers, read, judged and stored under their lock.
+//! This primary's list of node numbers, which is read, judged and stored under one lock.
 
 use snowid_core::Result;
 use snowid_core::copies::{Numbers, Stamp};
@@ -52,8 +52,9 @@ impl Directory {
         Ok(())
     }
 
-    /// Stores what was found of a copy, since a restart would lose some of the evidence. If that
-    /// fails, the next look finds as much or less, so the caller need not fail too.
+    /// Stores the finding that this directory is a copy or was promoted, since a restart would lose
+    /// some of the evidence. An error is ignored: the next check judges the directory again, from
+    /// whatever evidence is left.
     pub fn store_evidence(&mut self) {
         if self.numbers.birth != Birth::Original {
             _ = self.store();

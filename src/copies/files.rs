@@ -1,7 +1,8 @@
-//! The two files by which a data directory knows itself from a copy.
+//! The two files by which a data directory tells whether it is a copy.
 //!
-//! `snowid_numbers` goes with every copy. The mark does not: base backups and `pg_rewind` leave out
-//! names that start with `pgsql_tmp`, and a copy of the mark has another birth time than it records.
+//! `snowid_numbers` goes with every copy. The second file, the *mark*, does not: base backups and
+//! `pg_rewind` leave out names that start with `pgsql_tmp`. The mark also records its own birth
+//! time, so a mark that was copied as a file no longer matches what it records.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Write};
@@ -13,7 +14,7 @@ use snowid_core::{Error, Result};
 
 use crate::horizon::file::{replace, sync_directory};
 
-/// PostgreSQL cleans up no temporary files in `global`.
+/// The mark lies in `global`, because PostgreSQL does not clean up temporary files there.
 const MARK: &str = "global/pgsql_tmp.snowid_mark";
 
 /// The numbers in the file, whoever wrote it.
@@ -28,7 +29,7 @@ pub fn is_marked_for(numbers: &Numbers) -> Result<bool> {
     let Some((directory, recorded)) = text.trim_end().split_once(' ') else {
         return Ok(false);
     };
-    // Some file systems have no birth time, which is no evidence.
+    // Some file systems record no birth time. A missing one is no evidence of a copy.
     let is_copied =
         (recorded.parse::<u128>().ok().zip(birth_time())).is_some_and(|(then, now)| then != now);
     Ok(directory.parse() == Ok(numbers.directory) && !is_copied)
@@ -36,7 +37,8 @@ pub fn is_marked_for(numbers: &Numbers) -> Result<bool> {
 
 /// Stores `numbers` durably, as this directory's.
 pub fn write(numbers: &Numbers) -> Result<()> {
-    // After a crash between the two, the old file is judged again.
+    // The mark is written first. After a crash between the two writes, the old file of numbers is
+    // judged again.
     if !is_marked_for(numbers)? {
         write_mark(numbers.directory).map_err(error)?;
     }
@@ -48,11 +50,13 @@ fn write_mark(directory: u32) -> io::Result<()> {
     _ = fs::remove_file(MARK);
     let mut file = File::create_new(MARK)?;
     let born = birth_time();
-    // Longer than a tick of the clock that stamps files.
+    // Sleep for longer than a tick of the clock that stamps files, so that the write below gets a
+    // later time than the creation.
     std::thread::sleep(Duration::from_millis(15));
     write!(file, "{directory} ")?;
     file.sync_all()?;
-    // Some file systems give the time of the last change in its place.
+    // Some file systems report the time of the last change as the birth time. If the write has
+    // changed it, it is of no use and is not recorded.
     match born.filter(|_| born == birth_time()) {
         Some(nanos) => writeln!(file, "{nanos}")?,
         None => writeln!(file, "-")?,

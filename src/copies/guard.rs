@@ -12,7 +12,8 @@ use crate::horizon::Sequences;
 use crate::settings;
 use crate::shmem::Shared;
 
-/// Comes before a permit. Fails unless the server may use `node`, and binds it for good.
+/// Runs before each permit. Fails unless the server may use `node`, and binds that number to the
+/// data directory.
 pub fn claim(shared: &Shared, sequences: &Sequences, node: NodeId) -> Result<()> {
     let (node, scope, found) = (node.get(), settings::node_scope(), sequences.stamp());
     let cleared = shared.copies.cleared(node, scope);
@@ -41,8 +42,9 @@ pub fn check(shared: &Shared, stamp: Option<Stamp>, node: NodeId) -> Result<()> 
     directory.store_evidence();
     let was_promoted = directory.numbers.birth == Birth::Promotion;
     clear(shared, &mut directory, node.get())?;
-    // The failover is over. But a source that was seen in use may only be restarting, and a monitor
-    // that looks all day would catch it at that, so then only a call for an ID decides.
+    // The source did not answer, so the failover is over, and that is stored. The exception is a
+    // source that was seen in use earlier, which may only be restarting. A monitor that checks all
+    // day would sooner or later catch it in a restart, so then only a call for an ID decides.
     if was_promoted && shared.copies.last_rival().is_none() {
         _ = directory.store();
     }
@@ -58,26 +60,28 @@ pub fn bind(sequences: Option<&Sequences>, node: NodeId, scope: Scope) -> Result
     Ok(())
 }
 
-/// Makes every number of the server's sources its own to use.
+/// Lets this server use every number of the servers that it was copied or promoted from.
 pub fn take_over() -> Result<()> {
     let mut directory = Directory::open(None)?;
     directory.numbers.take_over();
     directory.store()
 }
 
-/// For the worker of a primary: judges a new data directory while all the evidence is there, and
-/// binds the server's number before its first ID.
+/// Run by the background worker of a primary. It decides whether a new data directory is a copy
+/// before a restart loses evidence, and binds the server's number before the first ID.
 pub fn watch_over_start(shared: &Shared, node: Option<NodeId>) -> Result<()> {
     static HAS_ASKED: AtomicBool = AtomicBool::new(false);
     let mut directory = Directory::open(None)?;
-    // Asked again and again, a source would in the end be caught in a restart.
+    // The source is asked only once. If it were asked repeatedly, it would sooner or later be
+    // caught in a restart and taken for gone.
     if directory.numbers.birth == Birth::Promotion
         && !HAS_ASKED.swap(true, Relaxed)
         && source::rival(shared).is_none()
     {
         directory.numbers.end_failover();
     }
-    // The worker reads no database, so in any other case it may not know the source's numbers.
+    // Only an original binds its number here. The worker reads no database's stamp, so on a copy or
+    // a promoted standby it may not know all of the source's numbers.
     if let Some(node) = node.map(NodeId::get)
         && directory.numbers.birth == Birth::Original
         && directory.numbers.verdict(node) == Verdict::Free
@@ -90,7 +94,8 @@ pub fn watch_over_start(shared: &Shared, node: Option<NodeId>) -> Result<()> {
 /// For a standby: whether its primary has `node` too.
 pub fn shares_number(stamp: Option<Stamp>, node: NodeId) -> Result<bool> {
     let found = files::read_numbers()?;
-    // A former primary has a file and stamps of its own, which say nothing of its successor.
+    // A standby that was once a primary has a file and stamps of its own. They say nothing of the
+    // number that its present primary has.
     let own = match &found {
         Some(numbers) if files::is_marked_for(numbers)? => Some(numbers.directory),
         _ => None,
@@ -120,7 +125,8 @@ fn clear(shared: &Shared, directory: &mut Directory, node: u32) -> Result<()> {
     Ok(())
 }
 
-/// The file comes first, so that no stamp names a directory that is not on disk.
+/// Binds `node`, and stamps the database. The file is written first, so that no stamp names a
+/// directory whose name is not yet on disk.
 fn record(
     directory: &mut Directory,
     sequences: Option<&Sequences>,

@@ -1,7 +1,7 @@
 //! Keeps a copy of a server from issuing under its source's fixed node number.
 //!
-//! `snowid_core::copies` has the rules. This module gathers the evidence, and acts on nothing less:
-//! a false alarm is an outage.
+//! `snowid_core::copies` has the rules. This module gathers the evidence. It refuses a number only
+//! on evidence, never on suspicion, because a false alarm is an outage.
 //!
 //! Locking: the files are read and written, and the source is asked, under `Lock::on_numbers`.
 

@@ -15,7 +15,8 @@ use crate::shmem::Shared;
 
 /// How long the source has to answer.
 const PATIENCE: i64 = SECOND;
-/// The least time between two questions. A source that ran out of connections would seem gone.
+/// The least time between two questions to the source. More frequent ones could use up its
+/// connections, and it would then seem to be gone.
 const PAUSE: i64 = SECOND / 10;
 
 /// The threads of this process that are still asking. `SeqCst`: the exit must see a thread's start.
@@ -73,7 +74,8 @@ fn judge(answer: Answer, own_timeline: u32) -> Option<Rival> {
     match answer {
         Answer::Follower => Some(Rival::Follower),
         Answer::Primary { timeline, session } => {
-            // An address that has moved with the failover leads to a process of this very server.
+            // If the source's address moved with the failover, the answer came from a process of
+            // this very server, which is no rival.
             // SAFETY: any process ID may be looked up, and the result is not read.
             let is_own = timeline == own_timeline
                 && unsafe { !pg_sys::BackendPidGetProc(session.backend_pid()).is_null() };
@@ -93,7 +95,8 @@ fn source() -> Option<Source> {
     let (setting, receiver) = unsafe { (pg_sys::PrimaryConnInfo, &*pg_sys::WalRcv) };
     let host = text(receiver.sender_host.as_ptr());
     Some(Source {
-        // The receiver hides the password in its copy, so that serves only once the setting is gone.
+        // The WAL receiver hides the password in its copy of the connection string, so that copy is
+        // used only if `primary_conninfo` is no longer set.
         conninfo: text(setting).or_else(|| text(receiver.conninfo.as_ptr()))?,
         sender: host.map(|host| (host, receiver.sender_port.to_string())),
     })

@@ -25,7 +25,8 @@ pub fn load(shared: &Shared) -> Result<()> {
     Ok(())
 }
 
-/// Gives `ledger` the file's record and the exact bound that goes with it. False if none does.
+/// Gives `ledger` the file's record and the exact bound that goes with it. Returns false if restart
+/// memory has no such bound.
 pub fn inherit(ledger: &mut Ledger, record: Option<Record>) -> bool {
     let memory = restart_memory().recall(record.as_ref());
     ledger.inherit(record, memory, clock::read());
@@ -54,7 +55,8 @@ fn extend_file(shared: &Shared, request: &PermitRequest) -> Result<bool> {
     let Some((record, is_sound, now, started)) = due else {
         return Ok(true);
     };
-    // The exact bound must cover what was inherited before it can stand in for this record.
+    // The next start may use the exact bound in place of this record. So first raise the exact
+    // bound over the IDs of earlier runs, which all lie before the present tick.
     let layout = &request.layout;
     restart_memory().note_issued((layout.tick_at(now).0 << layout.time_shift()) - 1);
     restart_memory().note_record(&record);
@@ -78,7 +80,8 @@ fn extend_sequences(shared: &Shared, sequences: &Sequences, request: &PermitRequ
     let Some(_lock) = Lock::on_sequences() else {
         return false;
     };
-    // Values that the ledger has not seen may be a floor, so they are left for the next plan.
+    // The sequences have changed since the ledger saw them. The new values may be a floor, so they
+    // are not overwritten, and the caller asks the ledger again.
     if sequences.read() != request.stored {
         return true;
     }

@@ -1,7 +1,8 @@
 //! The horizon file. A server's processes run in the data directory, so paths are relative.
 //!
-//! Postgres's own functions are not used, because a failed sync there stops the server. Here the
-//! file is written afresh next time, so nothing rests on the failed one.
+//! PostgreSQL's own functions for files are not used, because a failed sync in them stops the
+//! server. After a failed sync here, the next write replaces the whole file, so nothing depends on
+//! the write that failed.
 
 use std::fs::{self, File};
 use std::io::{self, ErrorKind, Read, Write};

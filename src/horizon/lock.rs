@@ -1,8 +1,9 @@
-//! The locks that let one backend write the file, one each database's sequences, and
-//! one the list of node numbers.
+//! Three locks, each of which admits one writer at a time: that of the horizon file, that of a
+//! database's sequences, and that of the list of node numbers.
 //!
 //! They are heavyweight locks, so an error or an exit frees them, and they show in `pg_locks` as a
-//! `userlock`. No one queues for them: a user's `lock_timeout` is about the user's own locks.
+//! `userlock`. A backend retries instead of queueing for them, because a wait in the queue would
+//! count against the user's `lock_timeout`, which is meant for the user's own locks.
 
 use pgrx::pg_sys;
 
@@ -29,7 +30,7 @@ impl Lock {
     }
 
     fn try_take(database: u32, purpose: u16) -> Option<Self> {
-        // Of no database, and of a type that SQL's advisory locks cannot take.
+        // The tag belongs to no database, and has a type that SQL's advisory locks cannot take.
         let tag = pg_sys::LOCKTAG {
             locktag_field1: 0,
             locktag_field2: u32::from_be_bytes(*b"snow"),

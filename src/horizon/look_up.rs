@@ -38,12 +38,13 @@ impl Found {
 }
 
 thread_local! {
-    /// What was last found, unless one of them has changed since, and whether they were checked.
+    /// The sequences that were last found, and whether they passed `check`. It is `None` once one
+    /// of them has changed.
     static KNOWN: Cell<Option<(Found, bool)>> = const { Cell::new(None) };
 }
 
-/// Finds the sequences, and has `lock` lock each. If one is dropped or altered later, so is the
-/// backend's permit.
+/// Finds the sequences, and has `lock` lock each. If one of them is dropped or altered later, the
+/// backend loses its permit.
 pub fn find_and_lock(mut lock: impl FnMut(Oid) -> Result<()>) -> Result<Found> {
     static WATCHING: Once = Once::new();
     // SAFETY: the callback is guarded, and is registered once.
@@ -52,12 +53,14 @@ pub fn find_and_lock(mut lock: impl FnMut(Oid) -> Result<()>) -> Result<Found> {
     });
     loop {
         let (found, is_checked) = match KNOWN.get() {
-            // The update that adds the stamp need not touch the others.
+            // Without a stamp, look again each time: the update that adds the stamp may leave the
+            // other sequences untouched, and then no invalidation arrives.
             Some(known) if known.0.stamp.is_some() => known,
             _ => (look_up()?, false),
         };
         KNOWN.set(Some((found, is_checked)));
-        // A lock takes in pending invalidations, so a relation that is still known afterwards exists.
+        // Taking a lock processes pending invalidations. So if `KNOWN` is still set afterwards, the
+        // sequences still exist.
         found.all().try_for_each(&mut lock)?;
         if KNOWN.get().is_some() {
             if !is_checked {
@@ -85,7 +88,8 @@ fn look_up() -> Result<Found> {
     })
 }
 
-/// Refuses a locked sequence that has been altered so that a bound may not fit, or not travel.
+/// Refuses a locked sequence that has been altered so that a bound may not fit in it, or may not
+/// reach the WAL.
 fn check(sequence: Oid) -> Result<()> {
     const CACHE: i32 = pg_sys::SysCacheIdentifier::SEQRELID as _;
     /// The places of `seqmax` and `seqmin` in `pg_sequence`.

@@ -1,7 +1,8 @@
 //! The horizon: bounds on IDs, recorded before any ID below them is issued.
 //!
-//! The file in the data directory covers every database of this server. Each database's sequences
-//! go wherever its rows go. `snowid_core::bounds` says what they hold.
+//! The file in the data directory covers every database of this server. Each database also has
+//! sequences, which go with its rows into dumps, backups and standbys. `snowid_core::bounds` says
+//! what the file and the sequences hold.
 //!
 //! Locking: a backend locks the sequences' relations, then tries one `Lock` at a time, and under
 //! that takes the ledger's lock for moments.

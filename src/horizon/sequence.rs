@@ -1,4 +1,5 @@
-//! The sequences in which the current database keeps its bound. No grant on them plays any part.
+//! The sequences in which the current database keeps its bound. snowid reads and writes them
+//! whatever rights the current role has on them.
 
 use pgrx::pg_sys::{self, Oid};
 use pgrx::{IntoDatum, PgRelation, direct_function_call};
@@ -56,12 +57,12 @@ impl Sequences {
         self.0.stamp.is_some()
     }
 
-    /// Who last issued in this database.
+    /// The data directory and node number that last issued IDs in this database.
     pub fn stamp(&self) -> Option<Stamp> {
         Stamp::from_value(last_value(self.0.stamp?))
     }
 
-    /// Sets that, in the WAL at once.
+    /// Sets the stamp. The change goes into the WAL at once.
     pub fn set_stamp(&self, stamp: Stamp) {
         if let Some(sequence) = self.0.stamp.filter(|_| self.stamp() != Some(stamp)) {
             set_value(sequence, stamp.value());
@@ -69,7 +70,8 @@ impl Sequences {
     }
 
     /// Sets those values that differ, in the WAL at once and whatever becomes of the transaction.
-    /// The catch-up time comes first, so that no recovery ends with a bound and without it.
+    /// The catch-up time is written first, so that no recovery can end with a new bound but without
+    /// its catch-up time.
     pub fn write(&self, old: &Stored, new: &Stored) {
         let change = |oid, old, new| (old != new).then(|| set_value(oid, new));
         change(self.0.catch_up, old.catch_up.0, new.catch_up.0);
@@ -100,7 +102,7 @@ fn last_value(sequence: Oid) -> i64 {
     }
 }
 
-/// Unlike `nextval`, this leaves `lastval()` alone.
+/// Sets the sequence as `setval` does. Unlike `nextval`, this leaves `lastval()` alone.
 fn set_value(sequence: Oid, value: i64) {
     let (mut user, mut context) = (Oid::INVALID, 0);
     let arguments = [sequence.into_datum(), value.into_datum()];

@@ -1,4 +1,5 @@
-//! Puts the exact bound in the file when a server stops, for a next start that has lost its memory.
+//! Puts the exact bound in the horizon file when a server stops. The next start then has that bound
+//! even if restart memory is gone, as after a reboot.
 
 use std::ffi::c_int;
 
@@ -7,7 +8,7 @@ use pgrx::{pg_guard, pg_sys};
 use super::file;
 use crate::shmem::restart_memory_if_mapped;
 
-/// For the postmaster. Its children forget the callback.
+/// Registers the exit callback in the postmaster. Its children do not inherit the callback.
 pub fn record_exact_bound_at_stop() {
     // SAFETY: the callback is guarded. It runs before the data directory's lock file is removed.
     unsafe { pg_sys::on_proc_exit(Some(on_exit), 0.into()) }

@@ -106,12 +106,14 @@ fn refusal(shared: &Shared, node: NodeId) -> Result<Option<Error>> {
     }
 }
 
-/// Binds this process's fixed number, if it has one, so that a copy from before the first ID is known too.
+/// Binds this process's fixed number, if it has one, to the data directory. A copy that is made
+/// before the first ID is then recognised too.
 pub fn bind_number() -> Result<()> {
     let Some(Ok(Number::Fixed(node))) = may_bind().then(|| number(&layout()?)) else {
         return Ok(());
     };
-    // Under Citus, a stamp also says that the other nodes have been asked, which the first ID does.
+    // Under Citus, a stamp also means that the other nodes have been asked for their numbers. The
+    // first call for an ID asks them, so the stamp is left to that call.
     let sequences = Sequences::open(Access::Write)?;
     let stamped = Some(&sequences).filter(|_| !citus::is_installed());
     copies::bind(stamped, node, settings::node_scope())

@@ -1,4 +1,4 @@
-//! Going above the keys that a database holds, wherever they came from.
+//! Moves new IDs above the keys that a database already holds, wherever those came from.
 
 use pgrx::FromDatum;
 use pgrx::pg_sys::{self, Oid};
@@ -13,8 +13,8 @@ pub fn advance_all() -> Result<Option<i64>> {
     advance_past_keys(i64::MAX)
 }
 
-/// The same, but it passes over keys that are too far ahead, which must not stand in the way of a
-/// copy's cure. This server's own IDs are below its horizon however far ahead they are.
+/// The same, but it ignores keys that are too far ahead, because they must not keep a copy from
+/// getting a number. This server's own IDs are covered by its horizon however far ahead they are.
 pub fn advance_past_plausible_keys() -> Result<Option<i64>> {
     let layout = shmem::layout()?;
     // A floor lies a little over a tick above its key.

@@ -1,4 +1,4 @@
-//! Issuing IDs: the next one, the permit for it, the connection's slot, and how all that stands.
+//! Issuing IDs: the next ID, the permit for it, the connection's slot, and the node's status.
 
 mod configure;
 #[allow(unsafe_code)]

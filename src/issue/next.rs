@@ -32,7 +32,7 @@ static NEXT: AtomicI64 = AtomicI64::new(0);
 static DISCARDED: AtomicI64 = AtomicI64::new(0);
 /// A count of shards that the layout has allowed.
 static SHARDS: AtomicI64 = AtomicI64::new(1);
-/// Runs out before the run's tick does.
+/// The timer of the reserved run. It runs out before the run's tick ends.
 static RUN: Freshness = Freshness::new();
 
 /// Never held across a call that can raise a Postgres error.
@@ -156,8 +156,9 @@ fn attempt(shared: &Shared, routing: Option<(i64, i64)>) -> Result<Attempt> {
 
 #[cold]
 fn renew(shared: &Shared) -> Result<()> {
-    // The old permit goes first, so that an error below leaves none. A callback that fires while
-    // the new one is fetched clears the flag, and so voids that too.
+    // The old permit is voided first, so that an error below leaves the backend with no permit. A
+    // callback that fires while the new permit is fetched clears the flag, and so voids the new
+    // permit too.
     RUN_END.store(0, Relaxed);
     if let Some(state) = STATE.lock().as_mut() {
         state.permit.void();

@@ -38,8 +38,9 @@ pub fn present_number() -> Option<NodeId> {
     }
 }
 
-/// Before a node of a Citus cluster first uses a number, it asks the others for theirs. So it is
-/// always the newcomer that is refused, and no later permit waits for another node.
+/// Before a node of a Citus cluster first uses a number, it asks the other nodes for theirs. So the
+/// node that is refused is always the one that came to the number last, and no later permit has to
+/// wait for another node.
 pub fn check_among_citus_nodes(sequences: &Sequences, node: NodeId) -> Result<()> {
     let node = node.get();
     let is_new = sequences.has_stamp() && sequences.stamp().is_none_or(|it| it.node != node);

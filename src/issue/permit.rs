@@ -1,4 +1,5 @@
-//! The slow path: asking the ledger for a permit, and doing what it says first.
+//! The slow path: asks the ledger for a permit, and first waits or writes the horizon if the ledger
+//! says so.
 
 use snowid_core::error::{LayoutError, NodeError};
 use snowid_core::ledger::{Number, PermitRequest, Plan};
@@ -28,7 +29,8 @@ pub fn advance(id: i64) -> Result<()> {
     }
     negotiate(any_number, Some(id))?;
     shmem::restart_memory().note_issued(id);
-    // A run that was reserved below the floor is in use for this long at the most.
+    // Other backends may still use runs that they reserved below the floor. Wait until those have
+    // expired.
     clock::nap(Freshness::LONGEST);
     Ok(())
 }
@@ -81,7 +83,8 @@ fn negotiate(number: fn(&Layout) -> Result<Number>, above: Option<i64>) -> Resul
                 clock::nap(pause);
             }
             Ok(Plan::Wait(micros)) => waiter.nap(micros),
-            // A backend can see a new claim before the worker has acted on it.
+            // After `snowid.node_id` changes, a backend can see the new number before the worker
+            // has leased it, so that error gets the same wait as a missing lease.
             plan @ (Ok(Plan::NoLease) | Err(Error::Node(NodeError::NotLeased { .. }))) => {
                 let now = clock::read().steady.0;
                 if now >= *lease_deadline.get_or_insert(now + LEASE_PATIENCE) {

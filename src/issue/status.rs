@@ -1,4 +1,5 @@
-//! What `snowflake_status` shows. Looking binds and issues nothing, and a problem is a value, not an error.
+//! What `snowflake_status` shows. Reading it binds no number and issues no ID, and a problem is
+//! returned as a value instead of being raised.
 
 use std::io;
 use std::sync::atomic::Ordering::Relaxed;
@@ -17,8 +18,9 @@ use crate::pg::transaction;
 use crate::shmem::{self, Shared};
 use crate::{copies, settings};
 
-/// How long a failed write of the horizon counts. Were it until the next write, a health check that
-/// keeps clients away would keep the server unhealthy.
+/// For how long a failed write of the horizon is reported as a problem. If it were reported until
+/// the next write, a health check could keep all clients away, so that no write came and the server
+/// stayed unhealthy.
 const FAILURE_SHOWN: i64 = 10 * SECOND;
 
 /// How long a sync may take before it counts as a problem.
@@ -45,9 +47,10 @@ pub struct Status {
 }
 
 impl Status {
-    /// Plays a call through on a copy of the ledger.
+    /// Simulates a call for an ID on a copy of the ledger.
     pub fn survey(shared: &Shared) -> Self {
-        // The sequences come first: a value that is newer than the copy would pass for foreign.
+        // The sequences are read before the ledger is copied. A value that this server wrote after
+        // the copy was made would be mistaken for another server's.
         let sequences = Sequences::open(Access::Rehearse);
         let stamp = sequences.as_ref().ok().and_then(Sequences::stamp);
         let layout = shmem::layout().ok();

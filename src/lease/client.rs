@@ -27,7 +27,7 @@ impl Client {
         }
     }
 
-    /// Tells this address from another.
+    /// A checksum of the registry's address, by which a change of address is noticed.
     pub fn fingerprint(&self) -> u32 {
         fingerprint(format!("{:?}", self.registry.address))
     }

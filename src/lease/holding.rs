@@ -16,12 +16,14 @@ use crate::{issue, shmem};
 /// What the worker holds. Only one worker runs at a time.
 pub struct Holding {
     tenure: Option<Tenure>,
-    /// Above the token's IDs from before this worker, which the ledger may not know of.
+    /// A time above all IDs that were issued under the token before this worker started. The ledger
+    /// may not know of those IDs.
     used_before: UnixMicros,
 }
 
 impl Holding {
-    /// Holds nothing. A worker that died may have left a lease, for settings that have changed since.
+    /// Starts with no lease, and clears the ledger's. A worker that died may have left a lease
+    /// there, for settings that have changed since.
     pub fn new() -> Self {
         put_in_force(None);
         Self {
@@ -40,7 +42,8 @@ impl Holding {
         if self.tenure.is_some() || read().is_none() {
             return Ok(());
         }
-        // This takes ID time above all earlier IDs, or else wipes what was kept.
+        // Asking for ID time takes it above all earlier IDs. If their exact bound is lost, it wipes
+        // the kept lease instead, so that is read again below.
         let (layout, id_time) = issue::id_time()?;
         let claim = claim(layout)?;
         // In another layout, ID time says nothing of the token's IDs. Its lease is left to expire.
@@ -90,7 +93,8 @@ impl Holding {
         }
     }
 
-    /// Stops the backends, and only then reads how far they got. The token is never used again.
+    /// Ends the use of the token for good. It stops the backends from issuing, and only then reads
+    /// how far they got, so that the release covers every ID.
     pub fn retire(&mut self) -> Option<Release> {
         let Tenure {
             token, namespace, ..

@@ -1,8 +1,9 @@
 //! What the data directory remembers of its last token: when it was made, and what number it had.
 //!
-//! A container that crashes loses its token, and its number stays taken until the lease ends. So a
-//! start that finds a token unreleased asks for no longer a lease than that token lived, and makes
-//! no more than one token a second. Nothing here gives a right to issue, so the file is not synced.
+//! A container that crashes loses its token, and its number stays taken until the lease ends. A
+//! crash loop could so use up every number. Therefore a start that finds an unreleased token asks
+//! for a lease no longer than that token lived, and makes at most one token a second. Nothing in
+//! the file gives a right to issue, so it is not synced.
 
 use std::fs;
 
@@ -13,7 +14,7 @@ use crate::pg::clock;
 
 /// Base backups and `pg_rewind` skip names with this prefix.
 const FILE: &str = "pgsql_tmp.snowid_last_start";
-/// A lease that can still be renewed on a busy machine.
+/// The shortest lease that can still be renewed in time on a busy machine.
 const SHORTEST_FIRST_TERM: i64 = 3 * SECOND;
 
 /// The file, and what follows from it for the next token.

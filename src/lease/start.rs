@@ -28,7 +28,8 @@ pub fn register_worker() {
 #[unsafe(no_mangle)]
 pub extern "C-unwind" fn snowid_lease_worker(_argument: pg_sys::Datum) {
     BackgroundWorker::attach_signal_handlers(SignalWakeFlags::SIGHUP | SignalWakeFlags::SIGTERM);
-    // With no database. This puts it in pg_stat_activity, and in reach of pg_terminate_backend.
+    // The worker connects to no database. Connecting puts it in pg_stat_activity, and in reach of
+    // pg_terminate_backend.
     BackgroundWorker::connect_worker_to_spi(None, None);
     // SAFETY: the callbacks have the right type, and ignore their argument.
     unsafe {

@@ -1,9 +1,9 @@
 //! A release that could not be sent at shutdown, kept for the next start.
 //!
-//! A registry that is the node itself refuses connections by then, and another may take the release
-//! and not answer. The node would come back to find its own number taken. The token in the file is
-//! retired and only ever releases, which is as true from a copy of the data directory. Losing the
-//! file only leaves the lease to expire.
+//! A registry on this same server refuses connections during shutdown, and another registry may
+//! receive the release and not answer. Without this file, the server would come back to find its
+//! own number taken. The token in the file is retired and can only be released, so it does no harm
+//! in a copy of the data directory. If the file is lost, the lease simply expires.
 
 use std::fs;
 

@@ -31,10 +31,11 @@ pub fn run() {
     let (mut worker, mut client) = (Worker::new(), None);
     while !process::is_stopping() {
         if process::reload() {
-            // Whatever changed, the registry's answer shows at once whether it works.
+            // Ask the registry at once, since its answer shows whether the new settings work.
             (worker.ask_now, worker.retry_at) = (true, now());
         }
-        // Steps of the clock that no one sees add up, and could pass for a leap.
+        // Look at the clock on every turn. Small steps that no process sees would add up, and could
+        // be mistaken for one leap.
         (shmem::attach().or_raise())
             .with_clock(|ledger, reading, limits, events| ledger.now(reading, limits, events));
         process::rest(worker.turn(&mut client));
@@ -49,13 +50,15 @@ struct Worker {
     started: Steady,
     holding: Holding,
     last_start: LastStart,
-    /// Tried before each request for a lease, since it may free the number that is wanted.
+    /// A release that the registry has not yet taken. It is tried before each request for a lease,
+    /// since it may free the number that is wanted.
     unsent: Option<Release>,
-    /// Backends that wait keep waking the worker. This keeps that from reaching the registry.
+    /// The earliest time of the next request. Backends that wait keep waking the worker, and
+    /// without this each of them would cause a request to the registry.
     retry_at: Steady,
     /// When a standby with no lease next tries its settings.
     rehearse_at: Steady,
-    /// Whether to ask without waiting for that to be due.
+    /// Whether to ask the registry now, even if no request is due.
     ask_now: bool,
     log: Log,
 }
@@ -81,7 +84,8 @@ impl Worker {
         }
         let outcome = self.follow_settings(client);
         self.ask_now = outcome.is_err();
-        // The lease's own floor may be what is refused, and would then never let a turn through.
+        // Drop a lease that has ended. The error may be a refusal of that lease's own floor, and
+        // would then recur on every turn.
         if matches!(&outcome, Err(problem) if problem.cause == Cause::Configuration)
             && self.has_lapsed()
         {
@@ -128,8 +132,9 @@ impl Worker {
         }
     }
 
-    /// A new address keeps the lease: it is often the same registry, and another will say that it
-    /// does not know the token. Settings that cannot be used leave the lease to run out.
+    /// Holds, renews or gives up the lease, as the settings say. The lease is kept when the address
+    /// changes: it is often the same registry, and another registry will say that it does not know
+    /// the token. With settings that cannot be used, the lease is left to run out.
     fn follow_settings(&mut self, client: &mut Option<Client>) -> Result<i64, Problem> {
         let Some(registry) = settings::registry()? else {
             self.give_up();
@@ -188,7 +193,8 @@ impl Worker {
             self.last_start.note_token();
             self.holding.begin(&claim, self.started);
         }
-        // Each number that such a server takes is days ahead for its next holder too.
+        // A server whose IDs are days ahead of the clock passes that lead on to the next holder of
+        // each number that it takes. So it asks only for the number that it last had.
         if id_time.since(clock::read().wall) > MAX_LEAD
             && let Some(node) = self
                 .last_start
@@ -216,14 +222,17 @@ impl Worker {
         if now() < self.rehearse_at && !self.ask_now {
             return Ok(PROMOTION_POLL);
         }
-        // ID time would fix the layout, which a standby may still change by reload.
+        // `id_time` is not called, because it would fix the layout, which a standby may still
+        // change by a reload.
         let Claim {
             namespace, layout, ..
         } = claim(shmem::layout()?)?;
-        // A claimed number may well be the primary's, and each refusal is a line in the registry's log.
+        // Try for any number. A claimed number may well be the primary's, and each refusal would be
+        // a line in the registry's log.
         let claim = Claim::new(namespace, layout, None, LeaseNodes::All)?;
         let mut link = client.connect(self.patience())?;
-        // A recovery that ends while the registry is down can still use a lease from before it.
+        // The old lease is given up only now that the registry has answered. If recovery ends while
+        // the registry is down, the server can still use the lease that it had before.
         self.give_up();
         let (release, request) = (
             self.unsent.take(),
@@ -245,7 +254,7 @@ impl Worker {
             token: tenure.map_or_else(process::new_token, |tenure| tenure.token.clone()),
             holder: process::server_name(),
             holder_time: id_time,
-            // ID time is the earlier while it does not follow a leap.
+            // ID time is earlier than the wall clock while it does not follow a leap.
             clock: clock::read().wall.min(id_time),
             pace: self.pace(client),
             asked: now(),
@@ -261,7 +270,8 @@ impl Worker {
             settings::lease_ttl(),
             client.registry.longest_period(),
         );
-        // A token that has come through a restart is not being lost in a loop.
+        // Short first leases guard against a crash loop that loses a token each time. A token that
+        // has survived a restart needs no such guard.
         match since == self.started {
             true => pace.at_most(self.last_start.first_term.max(uptime)),
             false => pace,
@@ -284,7 +294,8 @@ impl Worker {
         Ok(())
     }
 
-    /// Releases the lease, or keeps it for the next start if the registry surely has not heard of that.
+    /// Releases the lease when the worker stops. If the registry has certainly not received the
+    /// release, the lease is kept for the next start instead.
     fn take_leave(&mut self, client: &mut Client) {
         let Some(tenure) = self.holding.tenure().cloned() else {
             return;
@@ -292,9 +303,11 @@ impl Worker {
         let deadline = Steady(now().0 + FAREWELL);
         let is_late = || now() >= deadline;
         let link = client.connect(is_late);
-        // A registry that is this server is up whenever the next start needs it, and a file outlasts a boot.
+        // If the registry is this very server, the lease is not worth keeping. That registry is up
+        // whenever the next start needs it, and the file of an unsent release outlasts a reboot.
         let is_of_use = !self.has_lapsed() && !client.leads_here();
-        // If only the connection in reserve gets through, the next start will not.
+        // If only the reserve connection gets through, the next start will be unable to connect,
+        // and so needs this lease.
         let obstacle = link.as_ref().err().or(client.obstacle.as_ref());
         if let Some(problem) = obstacle.filter(|_| is_of_use) {
             return log_lease_is_retained(problem);

@@ -11,7 +11,8 @@ use snowid_core::{SECOND, Steady, UnixMicros};
 /// 2000-01-01, from which Postgres counts.
 const POSTGRES_EPOCH: i64 = 946_684_800 * SECOND;
 
-/// This one counts the time that a machine is suspended, so waking up is no leap.
+/// The steady clock. It also counts the time that a machine is suspended, so that waking up does
+/// not look like a leap of the wall clock.
 #[cfg(target_os = "linux")]
 const STEADY: libc::clockid_t = libc::CLOCK_BOOTTIME;
 #[cfg(not(target_os = "linux"))]
@@ -55,9 +56,10 @@ pub fn read_exactly() -> Reading {
 
 /// The reading from which a node starts to watch the wall clock.
 ///
-/// A library that is loaded late has not seen what the clock did before. The server seems older
-/// than the machine by the sum of all steps, and each pause of a virtual machine is one. Only if
-/// that sum is more than pauses explain is the server's start the better guess.
+/// A library that is loaded late has not seen what the clock did before. Steps forward can make the
+/// server seem to have run for longer than the machine, but each pause of a virtual machine is such
+/// a step too. So the present reading is trusted, unless the difference is more than pauses can
+/// explain. Then the time of the server's start is the better guess.
 pub fn first_reading(max_leap: i64) -> Reading {
     const PAUSES: i64 = 365 * 86_400 * SECOND;
     let reading = read_exactly();

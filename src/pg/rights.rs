@@ -3,8 +3,9 @@
 //! An owner's `GRANT ... ON ALL FUNCTIONS` fails if there is one on which it has no right. So
 //! `PUBLIC` has `EXECUTE` on these too, and they check for a grant to a role themselves.
 //!
-//! Only a grant by name counts. A superuser's grant on all functions, and default privileges, also
-//! reach a function that nobody would name. So a role that has a right on that one has none on these.
+//! Only a grant by name counts. To detect a superuser's grant on all functions, or default
+//! privileges, snowid looks at `snowflake_lease_begin`, which nobody would grant by name. If a role
+//! has a right on that function, its grants on these functions do not count.
 
 use std::ffi::CStr;
 use std::{ptr, slice};
@@ -36,7 +37,8 @@ impl Guarded<'_> {
         arguments: &[],
     };
 
-    /// It cannot be called, and has been in every release, so old dumps have its grants too.
+    /// The function by which a grant on all functions is detected. It cannot be called, and has
+    /// been in every release, so old dumps have its grants too.
     const NEVER_NAMED: Self = Self {
         name: c"snowflake_lease_begin",
         arguments: &[pg_sys::TEXTOID, pg_sys::BOOLOID],
@@ -102,7 +104,8 @@ pub fn require_superuser() -> Result<()> {
 
 /// Checks the caller of `snowflake_x`, and passes the call on to `snowid_internal.x`.
 ///
-/// That one is `SECURITY DEFINER`, so it cannot tell who called it, and SQL must not reach it.
+/// The inner function is `SECURITY DEFINER`, so it cannot tell who called it, and SQL must not be
+/// able to call it directly.
 pub fn call_private_body(call: FunctionCallInfo) -> Result<Option<Datum>> {
     // SAFETY: `call` is the running call, of a function in the catalog. The body gets a copy with
     // the same arguments, whose types it has. The script gives both the same result, which is no set.
@@ -114,7 +117,8 @@ pub fn call_private_body(call: FunctionCallInfo) -> Result<Option<Datum>> {
             name: CStr::from_ptr(pg_sys::get_func_name(front)),
             arguments: slice::from_raw_parts(types, count as usize),
         };
-        // Holders go on until the update to 0.3.0, which brings `status` and asks for grants by name.
+        // A grant by name is demanded only after the update to 0.3.0, which adds the function
+        // `status`. Until then, holders of leases go on with the rights that they have.
         let is_updated =
             catalog::function_in(catalog::private_schema(), c"status", &[]) != Oid::INVALID;
         check(function, is_updated)?;

@@ -1,8 +1,9 @@
 //! Settings that are lost when the library is loaded after a connection has started.
 //!
-//! Until then a setting is a placeholder, which any role can overwrite with a connection option.
-//! On load Postgres rejects that value, but the configured one has gone with it. Such a connection
-//! is refused for good: the default in its place could give IDs of the wrong kind.
+//! Until the library is loaded, a setting is a placeholder, which any role can overwrite with a
+//! connection option. On load PostgreSQL rejects that value, but the configured value has been lost
+//! too. Such a connection is refused IDs until it ends, because the default that takes the
+//! setting's place could give IDs of the wrong kind.
 
 use std::ffi::CStr;
 
@@ -18,7 +19,8 @@ static LOST: Mutex<Vec<&'static CStr>> = Mutex::new(Vec::new());
 
 /// Runs `define`, and notes whether the setting `name` lost its value to it.
 pub fn watch(name: &'static CStr, define: impl FnOnce()) {
-    // What else is lost here is a bad value in a file, which a reload would have ignored too.
+    // Only values from later sources than the files and the command line count. A value from a file
+    // is lost here only if it is bad, and a reload would have ignored it too.
     let had_value = record::sources(name).reset > GucSource::PGC_S_ARGV;
     define();
     if had_value && record::sources(name).reset == GucSource::PGC_S_DEFAULT {

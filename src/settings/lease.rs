@@ -1,9 +1,9 @@
 //! The settings of leases.
 //!
-//! `snowid.registry` may hold a password by mistake, so a value that is refused is never kept: a
-//! reload logs each value that changes. Nor may the setting fall back to unset, or the node would
-//! issue with no lease. So unset is always the null pointer, and refused is the empty string,
-//! which Postgres takes for the same value.
+//! `snowid.registry` may hold a password by mistake, and a reload logs each value that changes. So
+//! a value that is refused is never kept. Nor may the setting fall back to unset, or the node would
+//! issue with no lease. An unset value is therefore always the null pointer, and a refused one is
+//! the empty string. PostgreSQL treats the two as the same value, but snowid can tell them apart.
 
 use std::ffi::{c_char, c_void};
 use std::ptr::{null, null_mut};

@@ -9,7 +9,8 @@ use snowid_core::{Result, SECOND};
 use super::record;
 use crate::pg::clock;
 
-/// Which earlier values a change may override. One that `ALTER SYSTEM` stored, it always may.
+/// Which earlier values a change may override. It may always override one that `ALTER SYSTEM`
+/// stored.
 #[derive(Clone, Copy, PartialEq)]
 pub enum Replace {
     OnlyStored,

@@ -27,8 +27,9 @@ pub fn watch_transactions() {
     });
 }
 
-/// Comes before an ID of `bound` or more is taken. False if the clock must be read again, because
-/// a reader has been told since that no such ID will appear.
+/// Shows `bound` in this backend's cell, before the transaction takes an ID of `bound` or more.
+/// Returns false if a reader has meanwhile been told that no such ID will appear. The caller must
+/// then read the clock again.
 #[inline]
 pub fn announce(shared: &Shared, bound: i64) -> bool {
     if BOUND.load(Relaxed) != NONE {
@@ -49,13 +50,15 @@ pub fn announce(shared: &Shared, bound: i64) -> bool {
     is_open
 }
 
-/// Whether no reader can be told that `id` is settled until this transaction has ended.
+/// Whether this transaction, until it ends, keeps every reader from being told that `id` is
+/// settled.
 pub fn holds_back(id: i64) -> bool {
     let bound = BOUND.load(Relaxed);
     bound != NONE && id >= bound
 }
 
-/// PostgreSQL tells of a commit once it is visible.
+/// Closes the cell when the transaction ends. PostgreSQL calls this for a commit only once the
+/// commit is visible.
 #[pg_guard]
 extern "C-unwind" fn on_event(event: XactEvent::Type, _argument: *mut c_void) {
     let bound = BOUND.load(Relaxed);
@@ -68,7 +71,7 @@ extern "C-unwind" fn on_event(event: XactEvent::Type, _argument: *mut c_void) {
         XactEvent::XACT_EVENT_COMMIT | XactEvent::XACT_EVENT_PREPARE => {
             // SAFETY: it reads the transaction's state, which is still there.
             let xid = unsafe { pg_sys::GetTopFullTransactionIdIfAny() }.value;
-            // With none, the transaction has stored nothing.
+            // A transaction with no transaction ID has stored nothing, and needs no entry.
             if xid != 0 {
                 all.history(|history| {
                     history.begin(next_xid);

@@ -30,8 +30,9 @@ pub fn once(
     // SAFETY: the callback is guarded, and is registered once. There is a transaction.
     unsafe {
         WATCHING.call_once(|| pg_sys::RegisterXactCallback(Some(forget), std::ptr::null_mut()));
-        // The next statement then has another command number, and so gets a newer bound even if
-        // nothing has committed since. A parallel plan may not use a number up.
+        // Mark the command number as used. The next statement then has another number, and so gets
+        // a newer bound even if nothing has committed since. PostgreSQL forbids this in a parallel
+        // plan.
         if !pg_sys::IsInParallelMode() {
             pg_sys::GetCurrentCommandId(true);
         }

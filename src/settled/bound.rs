@@ -1,7 +1,8 @@
 //! The bound below which no ID of this database can still appear to a statement.
 //!
-//! A transaction that took an ID is in its cell, then in its lock if it is prepared, then in the
-//! history. It is in the next before it leaves the last, so they are read in that order.
+//! The bound of a transaction that took an ID is first in its cell, then in its lock if it is
+//! prepared, and then in the history. It enters each place before it leaves the one before, so a
+//! reader that looks in that order cannot miss it.
 
 use pgrx::pg_sys;
 use snowid_core::error::{CitusError, HorizonError, ServerError};
@@ -23,7 +24,8 @@ pub enum Cause {
     Prepared(u32),
 }
 
-/// The bound for the running statement. 0 is no progress.
+/// The bound for the running statement. It is 0 if it cannot be known, so that a poller makes no
+/// progress this time.
 ///
 /// Every call under one snapshot has the same answer, however deep it is nested and however long a
 /// cursor stays open.
@@ -85,7 +87,8 @@ pub fn laggard(shared: &Shared) -> Option<(i64, Cause)> {
     let prepared = prepared.into_iter().filter_map(|it| {
         let bound = match it.holding {
             Some((holder, bound)) => (holder == database()).then_some(bound),
-            // From before this start, it may hold IDs of a release that took no such lock.
+            // A transaction that was prepared before this start may hold IDs from a release of
+            // snowid that took no such lock, so it holds back every ID.
             None => (widen(it.xid, next) < first).then_some(0),
         };
         Some((bound?, Cause::Prepared(it.xid)))

@@ -1,7 +1,8 @@
 //! Prepared transactions that took IDs.
 //!
-//! One outlives its process and a restart, and so do its locks. It therefore takes a lock whose
-//! tag holds its database, its transaction ID, and the upper 48 bits of its bound.
+//! A prepared transaction outlives its process and a restart, and so do its locks. It therefore
+//! keeps its bound in a lock, whose tag holds its database, its transaction ID, and the upper 48
+//! bits of the bound.
 
 use pgrx::pg_sys::{self, LockTagType};
 

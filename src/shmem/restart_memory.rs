@@ -1,4 +1,5 @@
-//! Memory that outlives the postmaster, dies with the boot, and is in no backup.
+//! Restart memory: memory that outlives the postmaster, is lost when the machine reboots, and is in
+//! no backup.
 //!
 //! It is a POSIX shared-memory object, named for the data directory. So a server that restarts
 //! finds it, and no copy of that server's files does. Whatever is in it may be lost,
@@ -22,8 +23,9 @@ use super::restart_name;
 /// The object's contents. Another release reads them, so a change of meaning needs another `name`.
 #[repr(C)]
 pub struct RestartMemory {
-    /// The lease worker's. They are cleared if the bound on issued IDs is lost, which is known once
-    /// the horizon file has been read: ask for ID time before you trust them.
+    /// The lease worker's token and lease. They are cleared if the bound on issued IDs is lost,
+    /// which is known only once the horizon file has been read. So ask for ID time, which reads
+    /// that file, before you trust them.
     pub lease: [AtomicU64; 64],
     // These are read only after their writers have exited, so `Relaxed` will do.
     /// The exact bound: no ID of this data directory is greater.
@@ -55,8 +57,9 @@ impl RestartMemory {
         self.recorded.store(record.bound, Relaxed);
     }
 
-    /// What is remembered of the IDs under `file`. With no file the server starts afresh, and a
-    /// file of another layout has taken the place of the one that this memory went with.
+    /// What is remembered of the IDs under `file`. Nothing is if there is no file, because the
+    /// server then starts afresh. Nor is anything if the file is of another layout, because it has
+    /// then replaced the file that this memory went with.
     pub fn recall(&self, file: Option<&Record>) -> Option<Remembered> {
         (file?.scale_id() == self.scale.load(Relaxed)).then(|| Remembered {
             issued: self.issued.load(Relaxed),
@@ -130,7 +133,7 @@ fn open(name: &CString, flags: libc::c_int, owner: u32) -> io::Result<File> {
             descriptor => File::from_raw_fd(descriptor),
         }
     };
-    // Anyone can take a name.
+    // Any user can create an object of this name, so check its owner and its mode.
     let found = file.metadata()?;
     if !found.is_file() || found.uid() != owner || found.mode() & 0o077 != 0 {
         return Err(io::Error::other("it is open to another user"));

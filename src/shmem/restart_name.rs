@@ -1,8 +1,9 @@
 //! The name of the memory that outlives a restart, and the removal of what deleted clusters left.
 //!
-//! A name has the data directory's device and inode, which tell it from a copy. Both can be used
-//! again, so it also has a checksum of the cluster's identifier, the directory's birth time and the
-//! boot. The memory ends with the directory's path, by which others can see that it is gone.
+//! A name has the data directory's device and inode, which tell the directory from a copy. The
+//! system can reuse both, so the name also has a checksum of the cluster's identifier, the
+//! directory's birth time and the boot. The memory ends with the directory's path, by which other
+//! servers can see that the directory is gone.
 
 use std::ffi::OsStr;
 use std::fs::{self, File, Metadata};
@@ -48,7 +49,7 @@ pub fn sweep(directory: &Metadata, own: &str, offset: u64) {
             let mut path = Vec::new();
             let mut memory = File::open(entry.path()).ok()?;
             memory.seek(SeekFrom::Start(offset)).ok()?;
-            // One that is empty is being made.
+            // An empty object is still being made by its server.
             memory
                 .read_to_end(&mut path)
                 .ok()

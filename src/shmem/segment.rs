@@ -16,14 +16,17 @@ use super::transactions::{self, Header, Transactions};
 use crate::pg::clock;
 use crate::settings;
 
-/// The same in every release, so that two releases in one server meet instead of both issuing.
+/// The name is the same in every release, so that two releases in one server find the same memory,
+/// and one of them is refused instead of both issuing.
 const NAME: &CStr = c"snowid";
 const TRANSACTIONS_NAME: &CStr = c"snowid transactions";
-/// The same in every release too. From PostgreSQL 17, another size is an error in the server's words.
+/// The size is the same in every release too. From PostgreSQL 17, asking for another size raises
+/// the server's own error instead of ours.
 const SIZE: usize = 67_584;
 // Postgres aligns a dynamic segment's contents to less than a cache line.
 const _: () = assert!(size_of::<Shared>() + align_of::<Shared>() <= SIZE);
-/// Of the sources and the compiler. Only a build that has the same can read the memory.
+/// A fingerprint of the sources and the compiler. Only a build with the same fingerprint can read
+/// the memory.
 const FINGERPRINT: u64 = match u64::from_str_radix(env!("SNOWID_FINGERPRINT"), 10) {
     Ok(number) => number,
     Err(_) => panic!("build.rs gives a number"),

@@ -23,8 +23,8 @@ use crate::settings;
 #[repr(C)]
 pub struct Shared {
     pub(super) fingerprint: u64,
-    /// The ledger's, copied out under its lock. `Relaxed`: a backend that sees it change takes the
-    /// lock, and one that sees it late is still within its permit.
+    /// The ledger's generation, copied out under its lock. `Relaxed`: a backend that sees it change
+    /// takes the lock, and one that sees it late is still within its permit.
     generation: AtomicU64,
     /// The last ticket given to a connection.
     pub tickets: AtomicI64,

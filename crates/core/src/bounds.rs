@@ -7,11 +7,13 @@
 //! | Far | The file, synced | 30 seconds | A power cut |
 //!
 //! A bound is an ID's value, so it means something in any layout. Its bits below the time are the
-//! server's random signature: that is how its own bounds are told from those that arrived.
+//! server's random signature. By that signature a server tells the bounds that it wrote itself from
+//! those that came from another server, as with a restore or a failover.
 //!
-//! While ID time is ahead of the clock, it runs at half speed. A history that a recovery has lost
-//! may have gone on so. The near and far bounds therefore come with a *catch-up time*, at which the
-//! clock will meet ID time, and one who finds it starts half way between that and the clock.
+//! While ID time is ahead of the clock, it runs at half speed. A recovery to an earlier point loses
+//! part of the server's history, in which ID time may have gone on at that speed. The near and far
+//! bounds therefore come with a *catch-up time*, at which the clock will meet ID time. A server
+//! that finds a catch-up time starts half way between it and the clock.
 
 use crate::layout::Layout;
 use crate::record::Record;
@@ -21,17 +23,19 @@ use crate::units::{SECOND, Tick, UnixMicros};
 pub const STEP: i64 = SECOND;
 /// How far ahead of the clock the far bound is put, at the most.
 pub const FAR_STEP: i64 = 30 * SECOND;
-/// A lead this small is made up before a permit's near bound, so it needs no catch-up time.
+/// If ID time leads the clock by no more than this, the clock catches up before ID time reaches the
+/// near bound, so no catch-up time is needed.
 const NEGLIGIBLE_LEAD: i64 = STEP / 10;
 
 /// The exact bound, as the last server in this data directory left it in memory.
 #[derive(Clone, Copy, Debug)]
 pub struct Remembered {
-    /// None of its IDs is greater.
+    /// No ID that the last server issued is greater.
     pub issued: i64,
     /// The last near bound that it wrote.
     pub last_written: i64,
-    /// The last far bound that it wrote. With any other in the file, `issued` is not the whole story.
+    /// The last far bound that it wrote. If the file holds another bound, IDs may have been issued
+    /// that `issued` does not cover.
     pub recorded: i64,
 }
 
@@ -42,7 +46,7 @@ pub struct Stored {
     pub dumped: i64,
     /// The near bound that only the library sets.
     pub private: i64,
-    /// Its catch-up time.
+    /// The catch-up time that goes with the private bound.
     pub catch_up: UnixMicros,
 }
 
@@ -69,7 +73,7 @@ impl Moment {
         }
     }
 
-    /// Whether one who found `catch_up` would start further ahead than need be.
+    /// Whether a server that found `catch_up` would start further ahead than it needs to.
     fn is_overstated(self, catch_up: UnixMicros) -> bool {
         catch_up.since(self.catch_up().max(self.wall)) > STEP
     }
@@ -86,9 +90,10 @@ pub(crate) struct Inheritance {
     pub file: Record,
     /// No earlier ID is greater.
     pub bound: i64,
-    /// How far a history that the file does not know can have come.
+    /// The ID time that a lost history, which the file does not record, can have reached.
     pub reach: Option<UnixMicros>,
-    /// Near bounds, from the file and from memory, below which no ID was issued but those under `bound`.
+    /// The last near bounds of earlier runs, from the file and from memory. Every ID that was
+    /// issued under them is covered by `bound`.
     last_written: [i64; 2],
 }
 
@@ -107,9 +112,10 @@ pub(crate) struct Bounds {
     pub far: UnixMicros,
     far_due: UnixMicros,
     far_catch_up: UnixMicros,
-    /// The least that the far bound is ahead of ID time, which is more on a slow disk.
+    /// The least distance by which the far bound is put ahead of ID time. It grows on a slow disk.
     least_step: i64,
-    /// The most that it is ahead of the clock otherwise.
+    /// The greatest distance by which the far bound is put ahead of the clock, unless `least_step`
+    /// needs more.
     greatest_lead: i64,
 }
 
@@ -133,7 +139,8 @@ impl Bounds {
         let inheritance = file.map(|file| {
             let (issued, written) = memory.map_or((0, 0), |it| (it.issued, it.last_written));
             let is_exact = memory.is_some_and(|it| it.recorded == file.bound);
-            // No copy of the files has this memory, so none goes on with the signature.
+            // The last run's signature can be used again. No copy of the data directory has this
+            // memory, so no copy goes on with the same signature.
             if written != 0 {
                 self.signature = written;
             }
@@ -151,8 +158,9 @@ impl Bounds {
         (self.inherited, self.synced) = (Some(inheritance), file);
     }
 
-    /// The database's near bound. The dumped one counts only while the private one is unset, or if
-    /// both it and the file were cleared, which is how a database starts afresh.
+    /// The database's near bound, which is normally the private one. The dumped bound counts only
+    /// while the private one is unset, or if the dumped bound was cleared and the file deleted,
+    /// which is how a database starts afresh.
     pub fn near_in(&self, stored: &Stored) -> i64 {
         let is_cleared = stored.dumped == 0 && matches!(self.inherited, Some(None));
         match stored.private == 0 || is_cleared {
@@ -201,7 +209,8 @@ impl Bounds {
         }
     }
 
-    /// Keeps the far bound where a caller that allows a lead of `rollback` could go on from it.
+    /// Keeps the far bound within `rollback` of the clock. After a power cut, ID time starts at
+    /// that bound, and a caller that allows only this lead must still be able to issue.
     pub fn limit_lead(&mut self, rollback: i64) {
         self.greatest_lead = self.greatest_lead.min(rollback);
     }
@@ -209,7 +218,7 @@ impl Bounds {
     /// The record that the file should hold next, unless the present one will do.
     pub fn next_record(&self, layout: &Layout, at: Moment) -> Option<Record> {
         let least = layout.tick_at(at.now.plus(self.least_step)).0 + 1;
-        // A floor lies a little over a tick above its bound.
+        // The next start's floor lies a little over a tick above this bound, so leave two ticks.
         let greatest = layout.tick_at(at.wall.plus(self.greatest_lead)).0 - 2;
         let tick = Tick(least.max(greatest))
             .max(layout.tick_at(self.near))
@@ -240,7 +249,8 @@ impl Bounds {
         self.synced = Some(record);
         (self.far, self.far_catch_up) = (time_of(record.bound, layout), record.catch_up);
         self.far_due = self.far.plus(-self.far.since(now) / 4);
-        // On a disk so slow that a step is used up while it is synced, nothing would be issued.
+        // The step is at least four syncs long. Otherwise a slow disk could use up each step while
+        // it is being synced, and no ID would be issued.
         self.least_step = (4 * micros).clamp(STEP, FAR_STEP);
     }
 
@@ -251,7 +261,8 @@ impl Bounds {
         }
         let tick = Tick(layout.tick_at(at.now.plus(STEP)).0 + 1).min(layout.tick_at(self.far));
         if at.now >= early(self.near) && layout.start_of(tick) > self.near {
-            // It must differ from the last run's, which a copy of the file would take for covered.
+            // The new bound must not look like one of the last run's. A server that starts from a
+            // copy of the file would wrongly take the IDs under it for covered.
             let mut bound = self.signed(tick, layout);
             if self.is_inherited(bound, layout) {
                 self.signature = self.signature.wrapping_add(1);
@@ -259,7 +270,8 @@ impl Bounds {
             }
             (self.last_written, self.near) = (bound, layout.start_of(tick));
         }
-        // A greater value that was not followed stays, for someone to accept or to clear.
+        // If someone set the dumped sequence to a greater value that new IDs are not above, that
+        // value stays until a user accepts or clears it.
         let is_pending = stored.dumped > self.near_in(stored).max(self.last_written)
             && self.is_foreign(stored.dumped, layout);
         let next = Stored {

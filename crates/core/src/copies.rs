@@ -1,4 +1,5 @@
-//! Which node numbers a data directory may issue under, given how it came to be.
+//! Which node numbers a data directory may issue under, given whether it is an original, a copy or
+//! a promoted standby.
 //!
 //! A fixed number belongs to one data directory. The file `snowid_numbers` lists the directory's
 //! numbers, and goes with every copy. A copy turns that list into the numbers that it must not use.
@@ -12,7 +13,8 @@ use std::str::FromStr;
 use crate::error::{Birth, CopyError, Error};
 
 const HEADER: &str = "snowid numbers 1";
-/// A base backup measures a file before it opens it, so the length should seldom change.
+/// The file is padded to a multiple of this, so that its length seldom changes: a base backup
+/// measures a file before it opens it.
 const BLOCK_BYTES: usize = 4096;
 const BIRTHS: [(Birth, &str); 5] = [
     (Birth::Original, "original"),
@@ -30,7 +32,7 @@ pub enum OnCopy {
 }
 
 impl OnCopy {
-    /// Its one spelling.
+    /// The value as the setting spells it.
     pub fn name(self) -> &'static str {
         match self {
             Self::Refuse => "refuse",
@@ -52,8 +54,8 @@ impl FromStr for OnCopy {
     }
 }
 
-/// Who last issued in a database. It travels in the WAL, so it reaches a standby that is older than
-/// its source's file.
+/// The data directory and node number that last issued IDs in a database. A stamp travels in the
+/// WAL, so it also reaches a standby that was made before its source wrote `snowid_numbers`.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Stamp {
     /// The data directory's [`Numbers::directory`].
@@ -89,9 +91,11 @@ pub enum Scope {
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Verdict {
     Free,
-    /// Not until someone takes it over.
+    /// The number belongs to a server that this one is a copy of. It may not be used until someone
+    /// takes it over.
     Copied,
-    /// Not while the server that this one was promoted from is in use.
+    /// The number belongs to the server that this one was promoted from. It may not be used while
+    /// that server is in use.
     Followed,
 }
 
@@ -104,7 +108,8 @@ pub struct Numbers {
     pub timeline: u32,
     /// How it came to be. It is `Original` again once its source is known to be gone.
     pub birth: Birth,
-    /// Its own numbers.
+    /// The directory's own numbers: that of the whole server, and those of databases, roles and
+    /// sessions.
     server: Option<u32>,
     narrower: BTreeSet<u32>,
     /// The numbers of directories that it is a copy of, and the name of the last of those.
@@ -142,7 +147,8 @@ impl Numbers {
         new
     }
 
-    /// Takes in what a database's stamp says of the source.
+    /// Notes the number in a database's stamp as one of the source's, unless the stamp or the
+    /// number is this directory's own.
     pub fn note(&mut self, stamp: Stamp) {
         if stamp.directory == self.directory || self.owns(stamp.node) {
             return;

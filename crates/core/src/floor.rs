@@ -24,7 +24,8 @@ impl Floor {
             let layout = layout.name();
             return Err(ClockError::FloorBeyondLayout { origin, layout }.into());
         }
-        // Once one reading has passed the margin, no later reading can fall back into `tick`.
+        // The margin allows for jitter: once one reading of the clock has passed it, no later
+        // reading can fall back into `tick`.
         let time = layout.start_of(Tick(tick.0 + 1)).plus(2 * JITTER);
         Ok(Self { time, origin })
     }

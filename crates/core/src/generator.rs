@@ -1,4 +1,5 @@
-//! One connection's way through the slots: where it starts in a tick, and how much it reserves.
+//! How one connection reserves IDs from the slots: where it starts in a tick, and how many it
+//! takes.
 
 use std::ops::Range;
 
@@ -14,15 +15,17 @@ const LONGEST_RUN: u64 = 256;
 /// that insert side by side would come to an index far out of order, and leave its pages half full.
 const RUN_MICROS: u64 = 10;
 
-/// A connection that makes more calls than this in a tick is in a burst. All that are draw from
-/// the lowest slot that has room, so that their IDs rise together.
+/// A connection that makes more calls than this in a tick is in a burst. All connections that are
+/// in a burst draw from the lowest slot that has room, so that their IDs rise together.
 const BURST: u64 = 8;
 
-/// For how many ticks a connection that was in a burst starts at the lowest slot. Were it only
-/// one, the owner of a high slot would often be cut short, and low sequence numbers be scarce.
+/// For how many ticks after a burst a connection starts at the lowest slot. If it did so for only
+/// one tick, the owner of a high slot would often run out of slots to climb to, and low sequence
+/// numbers would be scarce.
 const LOW_START_TICKS: i64 = 1024;
 
-/// In a slot that cannot be left, one busy tick in this many starts at a random number.
+/// Where a connection cannot climb to another slot, one busy tick in this many starts at a random
+/// sequence number.
 const RESHUFFLE_TICKS: u32 = 64;
 
 /// The result of asking for IDs.
@@ -45,9 +48,9 @@ pub struct Generator {
     tick: Tick,
     node: Option<NodeId>,
     worker: usize,
-    /// The calls that the runs of `tick` were for.
+    /// How many calls the runs of `tick` were reserved for, in all.
     streak: u64,
-    /// The calls that the last run was for, and when it was reserved.
+    /// How many calls the last run was reserved for, and when it was reserved.
     calls: u64,
     reserved_at: UnixMicros,
     /// Whether the last attempt found nothing left.
@@ -77,7 +80,8 @@ impl Generator {
         self.tick
     }
 
-    /// Reserves the next run, at ID time `now`. With a `route`, its first ID follows that.
+    /// Reserves the next run, at ID time `now`. With a `route`, the run's first ID falls on that
+    /// route's shard.
     pub fn reserve(
         &mut self,
         layout: &Layout,
@@ -93,7 +97,8 @@ impl Generator {
         if tick > self.tick {
             self.enter(tick, node);
         } else if self.node != Some(node) {
-            // Under a lower number, an ID of the same tick would be lower.
+            // The node number has changed. If the new one is lower, an ID of the same tick would be
+            // lower than the last ID.
             return Outcome::NextTick;
         }
         // A higher slot means a higher ID only where the worker lies above the sequence.
@@ -150,9 +155,11 @@ impl Generator {
         self.low_until = Tick(self.tick.0 + LOW_START_TICKS);
     }
 
-    /// The first sequence number to try. `id % n` is even if a connection's IDs count on, round
-    /// and round the sequence field, from random starts. Always starting at 0 sends a quiet table
-    /// to one shard; always counting on gives two tables that are filled in step a parity each.
+    /// The first sequence number to try. It is chosen so that `id % n` spreads rows evenly: a
+    /// connection starts at a random number and counts on from there, wrapping round the sequence
+    /// field. Always starting at 0 would send every row of a quiet table to one shard. Always
+    /// counting on would give one of two tables that are filled in step all the even IDs, and the
+    /// other all the odd ones.
     fn start(&mut self, found: Found, bits: u32, climbed: bool, climbs: bool) -> u32 {
         match found {
             Found::From(next) => next,

@@ -3,8 +3,8 @@
 //! The cipher is Speck64/128, and its key is the first 16 bytes of the HMAC-SHA-256 of the prefix
 //! under the secret. Bytes are big-endian. Applications hold these texts, so none of it may change.
 //!
-//! A key is made anew for each call. Were it kept, the time that it takes to compare two secrets
-//! could tell one role about another's.
+//! The key is derived anew for each call. A cache would have to compare secrets, and the time that
+//! this takes could tell one role about another role's secret.
 
 use hmac::{Hmac, KeyInit, Mac};
 use sha2::Sha256;
@@ -47,7 +47,8 @@ impl Mask {
         }
     }
 
-    /// The number that `text` stands for. Digits that were never given out stand for one too.
+    /// The number that `text` stands for. Any 64 bits decipher to some number, even if no such
+    /// public ID was ever given out.
     pub fn unmask(&self, text: &[u8]) -> Result<i64, MaskError> {
         if text.len() > MAX_BASE32_BYTES {
             return Err(MaskError::Digits(LayoutError::Base32TooLong(text.len())));

@@ -59,7 +59,8 @@ impl NodeSetting {
         match inside[..] {
             [address] => Ok(layout.node((bits(address) & bits(subnet.hostmask())) as i64)?),
             [] => Err(NodeError::NoAddress(subnet).into()),
-            // One of them may be a floating address, which moves to another node.
+            // Neither address is chosen, because one may be a floating address that later moves to
+            // another node.
             [a, b, ..] => Err(NodeError::TwoAddresses(subnet, a, b).into()),
         }
     }

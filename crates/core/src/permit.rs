@@ -11,9 +11,10 @@ pub struct Permit {
     pub layout: Layout,
     /// The number to issue under.
     pub node: NodeId,
-    /// Already above every floor.
+    /// The backend's copy of ID time, which is already above every floor.
     pub(crate) timeline: Timeline,
-    /// At or below the horizon file, this database's sequence and the lease's ceiling.
+    /// The ID time at which the permit ends. It is at or below the horizon file, this database's
+    /// sequence and the lease's ceiling.
     pub(crate) until: UnixMicros,
     /// The end of the lease.
     pub(crate) expires: Steady,

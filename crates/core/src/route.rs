@@ -26,7 +26,7 @@ impl Route {
         Ok(Self { shards, shard_key })
     }
 
-    /// How many IDs to skip from `id` to reach one that routes rightly.
+    /// How many IDs to skip from `id` to reach one that falls on the wanted shard.
     #[inline]
     pub fn skip_from(self, id: i64) -> u64 {
         skip(id, self.shard_key, self.shards) as u64

@@ -1,4 +1,5 @@
-//! Worker slots: the words that every ID is reserved from, and who sits at each.
+//! Worker slots: the atomic words that every ID is reserved from, and the connection that owns
+//! each.
 //!
 //! Uniqueness rests on the word alone. Ownership only keeps connections out of each other's way.
 //! Every access is `Relaxed`: each atomic guards its own value and publishes no other memory, and
@@ -49,7 +50,8 @@ pub struct Owner {
 pub enum Found {
     /// Nothing is reserved in this tick, nor was in the one before.
     Quiet,
-    /// Nothing is reserved in this tick. The one before would have gone on from this number.
+    /// Nothing is reserved in this tick. The tick before was used, and this is the sequence number
+    /// that would have come next in it.
     Busy(u32),
     /// The sequence numbers from this one on are free.
     From(u32),
@@ -133,7 +135,8 @@ impl Slot {
     }
 }
 
-/// Gives `owner` its ticket's slot, or the next free one. With none free it shares its ticket's.
+/// Gives `owner` the slot that its ticket points to, or the next free one. If no slot is free, it
+/// shares the slot that its ticket points to.
 #[inline]
 pub fn take_slot(slots: &[Slot], owner: Owner) -> usize {
     let first = owner.ticket as usize % slots.len();

@@ -2,8 +2,8 @@
 //!
 //! ID time is the later of two lines. One is the wall clock, less any leap that is not trusted.
 //! The other starts where ID time stood at the last step of the clock, and rises at half the
-//! speed of the steady clock. So ID time never goes back, gains a tick in every two, and is
-//! overtaken by the wall clock in the end.
+//! speed of the steady clock. So ID time never goes back, advances at least one tick in every two,
+//! and is overtaken by the wall clock in the end.
 
 use std::fmt;
 
@@ -19,9 +19,9 @@ pub const LEAP_PROBATION: i64 = 600 * SECOND;
 /// Both clocks, read together.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub struct Reading {
-    /// The clock that tells the date, and that anyone may step.
+    /// The wall clock, which tells the date, and which an administrator or NTP may step.
     pub wall: UnixMicros,
-    /// The clock that only counts.
+    /// The steady clock, which only counts elapsed time and cannot be set.
     pub steady: Steady,
 }
 
@@ -155,7 +155,8 @@ impl Timeline {
             self.leap = 0;
             return;
         }
-        // A small correction of a clock that has leapt is the same leap still.
+        // A small correction of a clock that has leapt counts as the same leap, so its probation
+        // does not start again.
         if self.leap == 0 || (ahead - self.leap).abs() > max_leap {
             self.leap_seen = reading.steady;
             events.push(ClockEvent::Leap(Span(ahead)));

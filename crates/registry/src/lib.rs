@@ -1,10 +1,11 @@
-//! A registry of either kind.
+//! The client of a lease registry, which is either PostgreSQL or Redis.
 //!
 //! Calls block, so the worker makes them on a thread of their own: this crate has no pgrx, and so
 //! cannot call into the server.
 //!
-//! Each request opens a connection, which follows a failover and sees a changed password. The last
-//! one is kept in reserve, for a registry that others have filled with theirs.
+//! Each request opens a new connection, so that it follows a failover and uses a changed password.
+//! The last connection is kept in reserve, in case other clients have taken all the connections
+//! that the registry allows.
 
 mod dial;
 #[allow(unsafe_code)]
@@ -148,7 +149,8 @@ impl Link {
         }
     }
 
-    /// The connection as a reserve, unless servers' reserves would themselves crowd the registry.
+    /// The connection, to be kept in reserve. There is none if the reserves of all servers would
+    /// themselves take too many of the registry's connections.
     pub fn into_reserve(mut self) -> Option<Self> {
         let has_room = match &mut self.session {
             Session::Postgres(session) => session.has_room(),

@@ -1,6 +1,6 @@
 //! Asking the server that a standby was promoted from whether it is still in use.
 //!
-//! Only an answer counts. A refused login, an error and silence are no evidence.
+//! Only an answer shows that it is. A refused login, an error and silence are no evidence.
 
 use std::time::Duration;
 
@@ -41,7 +41,8 @@ impl Source {
         }))
     }
 
-    /// Blocks until the source has answered. A server of another `system` than the asker's is not it.
+    /// Blocks until the source has answered. A server whose system identifier is not `system` is
+    /// another cluster, and so not the source.
     pub fn ask(&self, system: u64, own_timeline: u32) -> Option<Answer> {
         // This is the kind of connection that the standby was allowed to make.
         let mut replication = self.connect("replication", "true")?;

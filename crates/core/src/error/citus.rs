@@ -25,7 +25,7 @@ impl CitusError {
                 "22003",
                 format!("cannot use Citus group ID {group} as a node number"),
                 format!(
-                    "The layout has the node numbers 0 to {greatest}, and Citus never gives the ID of a removed node to another."
+                    "The layout has the node numbers 0 to {greatest}, and group IDs can outgrow them, because Citus never gives the ID of a removed node to another."
                 ),
                 OWN_NUMBER,
             ),
@@ -33,7 +33,7 @@ impl CitusError {
                 "55000",
                 "cannot use a node number that is set for a database, a role or a session under Citus",
                 "Citus passes such a setting on to every node, so all of them would issue the same IDs.",
-                "Reset snowid.node_id there, and connect again. Each node then takes its Citus group ID, unless its server has a number.",
+                "Reset snowid.node_id for that database, role or session, and connect again. Each node then takes its Citus group ID as its number, unless you give its server a number with snowflake_configure.",
             ),
             Self::NumberTaken { node, address } => Report::new(
                 "55000",

@@ -43,7 +43,8 @@ pub enum ClockError {
     LayoutRanOut { now: UnixMicros, end: UnixMicros },
     /// The clock is further behind ID time than the setting allows.
     Behind(Span),
-    /// A floor from elsewhere is too far ahead to be believed unasked.
+    /// A floor from elsewhere is so far ahead that a user must confirm it with
+    /// `snowflake_accept_clock`.
     FloorTooFar {
         origin: Origin,
         time: UnixMicros,
@@ -66,7 +67,7 @@ impl ClockError {
                 "22008",
                 "cannot issue an ID so soon after the layout's epoch",
                 format!(
-                    "The time is {now}. Until {first}, IDs would be so small that they pass for serial keys."
+                    "The time is {now}. Until {first}, IDs would be so small that they could be mistaken for serial keys."
                 ),
                 "Give snowid.layout an epoch that is at least an hour ago, or correct the clock.",
             ),
@@ -80,9 +81,9 @@ impl ClockError {
                 "55000",
                 "could not issue an ID because the clock has gone back",
                 format!(
-                    "It is {lead} behind earlier IDs, which is more than snowid.max_clock_rollback."
+                    "The clock is {lead} behind earlier IDs, which is more than snowid.max_clock_rollback."
                 ),
-                "Correct the clock, wait for it, or set snowid.max_clock_rollback to -1.",
+                "Correct the clock, or wait for it to catch up. To issue IDs that are dated ahead of the clock meanwhile, set snowid.max_clock_rollback to -1.",
             ),
             Self::FloorTooFar { origin, time, from } => Report::new(
                 "55000",
@@ -90,7 +91,7 @@ impl ClockError {
                 format!(
                     "New IDs would be dated {time}, which is more than snowid.max_clock_leap after {from}."
                 ),
-                "Check the clock and snowid.layout. To date new IDs that far ahead, for good, run SELECT snowflake_accept_clock(); and try again.",
+                "Check the clock and snowid.layout. If new IDs really should be dated that far ahead, which cannot be undone, run SELECT snowflake_accept_clock(); and try again.",
             ),
             Self::FloorBeyondLayout { origin, layout } => Report::new(
                 "22003",
@@ -101,7 +102,7 @@ impl ClockError {
                         "Set snowid.layout to the layout that made those IDs."
                     }
                     _ => {
-                        "Set snowid.layout to the layout that made those IDs. If you keep none of them, start afresh: stop the server, delete snowid_horizon from its data directory, start it, and in each database that has snowid run: SELECT setval('snowflake_horizon', 0, false);"
+                        "Set snowid.layout to the layout that made those IDs. If you do not need to keep any of those IDs, start afresh: stop the server, delete snowid_horizon from its data directory, start it, and in each database that has snowid run: SELECT setval('snowflake_horizon', 0, false);"
                     }
                 },
             ),

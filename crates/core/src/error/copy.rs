@@ -23,7 +23,8 @@ pub enum Birth {
 }
 
 impl Birth {
-    /// Whether it is one of the kinds that no failover explains.
+    /// Whether the directory is a copy, rather than an original or a standby that may have taken
+    /// over in a failover.
     pub fn is_copy(self) -> bool {
         !matches!(self, Self::Original | Self::Promotion)
     }
@@ -63,7 +64,7 @@ pub enum CopyError {
     NotSuperuser,
 }
 
-const CURES: &str = "Give this server a number that no other has: SELECT snowflake_configure(node => N). If its source is gone for good, keep the number instead: SELECT snowflake_configure(take_over => true).";
+const CURES: &str = "Give this server a number that no other server has: SELECT snowflake_configure(node => N). If the server that it came from is gone for good, keep the number instead: SELECT snowflake_configure(take_over => true).";
 
 impl CopyError {
     pub(super) fn report(&self) -> Report {
@@ -75,7 +76,7 @@ impl CopyError {
                     Birth::Files => "This data directory was copied from another, by a base backup or as files, and was started as a primary.",
                     Birth::Target => "This server was recovered to a chosen point, as pg_createsubscriber also does.",
                     Birth::Archive => "This server was restored from a backup and an archive of WAL.",
-                    Birth::Original | Birth::Promotion => "This server was a standby of a copy that had not taken the number over.",
+                    Birth::Original | Birth::Promotion => "This server was a standby of a copy, and that copy had not taken the number over from the original server.",
                 }
                 .to_owned()
                     + " Two servers with one number would issue the same IDs.",
@@ -95,8 +96,8 @@ impl CopyError {
             Self::Primary(node) => Report::new(
                 "55000",
                 format!("cannot give node number {node} to a standby of the server that has it"),
-                "Promoted beside its primary, this server could not issue IDs.",
-                "Choose a number that no other server has.",
+                "If this standby were promoted while its primary still runs, it could not issue IDs under that number.",
+                "Call snowflake_configure with a number that no other server has.",
             ),
             Self::Damaged => Report::new(
                 "XX001",
@@ -110,20 +111,20 @@ impl CopyError {
                     _ => "58030",
                 },
                 format!("could not access file \"{NUMBERS_FILE}\" or its mark: {cause}"),
-                "The two files tell this server from a copy of it, so no ID is issued without them.",
+                "The mark is the file global/pgsql_tmp.snowid_mark. snowid uses the two files to tell this server from a copy of it, so no ID is issued without them.",
                 "Check the data directory's free space and permissions. Issuing then resumes by itself.",
             ),
             Self::OnCopy(text) => Report::new(
                 "22023",
                 format!("invalid value for snowid.on_copy: \"{}\"", text.escape_default()),
                 "The setting says what a copy of a server does with its source's node number.",
-                "Write refuse or take_over.",
+                "Set snowid.on_copy to refuse or take_over.",
             ),
             Self::SetElsewhere { name, place } => Report::new(
                 "55000",
                 format!("cannot replace the value of {name}"),
                 format!("It is set {place}."),
-                "Change it there, or remove it there and try again.",
+                "Change the setting in that place, or remove it there and call snowflake_configure again.",
             ),
             Self::CannotStore(name) => Report::new(
                 "0A000",

@@ -37,7 +37,9 @@ impl HorizonError {
             Self::Damaged(why) => Report::new(
                 "XX001",
                 format!("horizon file \"{FILE_NAME}\" is damaged"),
-                format!("{why} Without it, a clock that is behind could repeat an ID."),
+                format!(
+                    "{why} The file records how far this server's IDs have come. Without it, the server could repeat an ID if its clock is behind."
+                ),
                 "Make sure that the clock is right and past the time of every ID issued here, then remove the file from the data directory.",
             ),
             Self::UnknownVersion(version) => Report::new(
@@ -52,34 +54,34 @@ impl HorizonError {
                     _ => "58030",
                 },
                 format!("could not {verb} horizon file \"{FILE_NAME}\": {cause}"),
-                "The file keeps IDs from repeating after a crash, so none is issued without it.",
+                "The file keeps IDs from repeating after a crash, so no ID is issued without it.",
                 "Check the data directory's free space and permissions. Issuing then resumes by itself.",
             ),
             Self::Altered(name) => Report::new(
                 "55000",
                 format!("cannot record issued IDs in sequence {name}"),
-                "It must be a logged sequence that takes every bigint from 0 up.",
+                "The sequence has been altered. It must be a logged sequence that takes every bigint from 0 up.",
                 format!(
-                    "Run ALTER SEQUENCE {name} AS bigint MINVALUE 0 NO MAXVALUE; and undo any SET UNLOGGED."
+                    "Run ALTER SEQUENCE {name} AS bigint MINVALUE 0 NO MAXVALUE; and if the sequence was made unlogged, make it logged again."
                 ),
             ),
             Self::Locked(name) => Report::new(
                 "55P03",
                 format!("calls wait for a lock on sequence {name}"),
-                "Another transaction is altering or dropping it, or waits to.",
+                "Another transaction is altering or dropping the sequence, or is waiting for the lock to do so.",
                 "Find that transaction in pg_locks, and end it.",
             ),
             Self::Stalled(span) => Report::new(
                 "58030",
                 format!("calls wait for a sync of horizon file \"{FILE_NAME}\""),
-                format!("It has taken {span} so far."),
-                "Check the data directory's disk.",
+                format!("The sync has taken {span} so far."),
+                "Check the data directory's disk, which may be overloaded or failing.",
             ),
             Self::NoSequence(name) => Report::new(
                 "42P01",
                 format!("sequence \"{name}\" does not exist"),
                 "It is part of the extension snowid, which records issued IDs in it.",
-                "If it was renamed or moved, undo that.",
+                "If the sequence was renamed or moved to another schema, give it back its name and schema.",
             ),
         }
     }

@@ -28,7 +28,7 @@ pub enum LeaseError {
     Namespace(String),
     /// A value of `snowid.lease_nodes` that is no range.
     Nodes(String),
-    /// One that ends at `last`, where the layout has `0..=greatest`.
+    /// A range in `snowid.lease_nodes` that ends at `last`, where the layout has `0..=greatest`.
     NodesBeyondLayout { last: u32, greatest: u32 },
     /// A range of numbers that is empty or does not fit the layout, which has `0..=greatest`.
     Range {
@@ -51,7 +51,8 @@ impl LeaseError {
         match self {
             Self::Missing(Problem { cause, detail }) => {
                 let (what, hint) = cause.words();
-                // lock_not_available: drivers treat it as passing, and pools keep the connection.
+                // 55P03 is lock_not_available. Drivers treat it as temporary, and pools keep the
+                // connection.
                 let sqlstate = if *cause == Cause::Configuration {
                     "55000"
                 } else {
@@ -77,8 +78,8 @@ impl LeaseError {
             Self::Address(BadAddress::Password) => Report::new(
                 "22023",
                 "snowid.registry cannot contain a password",
-                "PostgreSQL writes settings to its log.",
-                "Put the password in a file, and name that in snowid.registry_password_file.",
+                "PostgreSQL writes settings to its log, where the password could be read.",
+                "Put the password in a file, and give that file's path in snowid.registry_password_file.",
             ),
             Self::Address(BadAddress::Malformed(reason)) => Report::new(
                 "22023",
@@ -98,14 +99,14 @@ impl LeaseError {
                     "invalid value for snowid.lease_nodes: \"{}\"",
                     text.escape_default()
                 ),
-                "It must be all, or one range of node numbers with the lower end first.",
+                "It must be the word all, or one range of node numbers with the lower end first.",
                 "Write a range such as 0-27.",
             ),
             Self::NodesBeyondLayout { last, greatest } => Report::new(
                 "22003",
                 format!("snowid.lease_nodes ends at {last}, which does not fit the layout"),
                 format!("The layout has the node numbers 0 to {greatest}."),
-                "Write a range within those.",
+                "Set snowid.lease_nodes to a range within those numbers.",
             ),
             Self::Range {
                 first,
@@ -115,13 +116,13 @@ impl LeaseError {
                 "22023",
                 format!("cannot lease a number from {first} to {last}"),
                 format!("The layout has the node numbers 0 to {greatest}."),
-                "For a generator that joins two 5-bit fields into one number, give a layout with node=10 worker=0.",
+                "Ask for a range within those numbers, with the lower end first. If your generator joins two 5-bit fields into one number, give a layout with node=10 worker=0.",
             ),
             Self::Term(micros) => Report::new(
                 "22023",
                 format!("a lease cannot last {}", Span(*micros)),
                 "A lease lasts from one second to one day.",
-                "Ask for a short lease, and renew it.",
+                "Ask for a length in that range. To hold a number for longer, renew the lease.",
             ),
             Self::ClockAhead { ceiling, now } => Report::new(
                 "22008",

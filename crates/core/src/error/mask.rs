@@ -7,7 +7,8 @@ use crate::report::Report;
 
 /// The lengths that a secret may have.
 pub const SECRET_BYTES: RangeInclusive<usize> = 16..=1024;
-/// Shorter than any secret.
+/// The longest prefix. It is shorter than any secret, so a secret that is passed as the prefix by
+/// mistake is refused.
 pub const MAX_PREFIX_BYTES: usize = 15;
 
 /// What is wrong with a secret, a prefix or a public ID.
@@ -47,7 +48,7 @@ impl MaskError {
                 "22023",
                 "invalid prefix for a public ID",
                 format!(
-                    "A prefix is up to {MAX_PREFIX_BYTES} ASCII letters, digits and single underscores between them."
+                    "A prefix is up to {MAX_PREFIX_BYTES} characters long. It consists of ASCII letters and digits, which single underscores may separate."
                 ),
                 "The prefix is the third argument. Give one such as \"ord\".",
             ),

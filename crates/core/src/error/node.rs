@@ -27,13 +27,13 @@ pub enum NodeError {
 
 impl NodeError {
     pub(super) fn report(&self) -> Report {
-        const USE_A_NUMBER: &str = "Set snowid.node_id to a number instead.";
+        const USE_A_NUMBER: &str = "Set snowid.node_id to a number instead. A superuser can do that with SELECT snowflake_configure(node => N);";
         match self {
             Self::Unset => Report::new(
                 "55000",
                 "cannot issue an ID without a node number",
                 "Neither snowid.node_id nor snowid.registry is set. Each server needs a number of its own.",
-                "Choose a number that no other server has (0 to 31 in the default layout). As a superuser, with that for N, run: SELECT snowflake_configure(node => N);",
+                "Choose a number that no other server has (0 to 31 in the default layout). As a superuser, with that number in place of N, run: SELECT snowflake_configure(node => N);",
             ),
             Self::Malformed(text) => Report::new(
                 "22023",
@@ -42,12 +42,14 @@ impl NodeError {
                     text.escape_default()
                 ),
                 "It is neither a whole number nor a subnet.",
-                "Write a number such as 3, or a subnet such as 10.0.1.0/27.",
+                "Write a number such as 3, or a subnet such as 10.0.1.0/27. A superuser can set a number with SELECT snowflake_configure(node => N);",
             ),
             Self::SubnetTooWide { subnet, node_bits } => Report::new(
                 "22023",
                 format!("subnet {subnet} in snowid.node_id is too wide"),
-                format!("Its host part does not fit the layout's {node_bits} node bits."),
+                format!(
+                    "The host part of the machine's address becomes the node number, and does not fit the layout's {node_bits} node bits."
+                ),
                 format!(
                     "Use a /{} or narrower subnet, or a layout with more node bits.",
                     u32::from(subnet.max_prefix_len()) - node_bits
@@ -57,7 +59,7 @@ impl NodeError {
                 "22023",
                 format!("this machine has no address in subnet {subnet}"),
                 "snowid.node_id takes the node number from the machine's address in that subnet.",
-                "Set snowid.node_id to the subnet that this machine is in, or to a number.",
+                "Set snowid.node_id to the subnet that this machine is in, or to a number. A superuser can set a number with SELECT snowflake_configure(node => N);",
             ),
             Self::TwoAddresses(subnet, a, b) => Report::new(
                 "22023",

@@ -5,7 +5,8 @@ use crate::report::Report;
 /// A row that a poller could miss, or a trigger that could not tell.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub enum OutboxError {
-    /// The transaction does not hold the bound for polling below this ID.
+    /// The transaction does not keep `snowflake_settled()` from passing this ID, so a poller could
+    /// miss the row.
     NotHeld { table: String, id: Option<i64> },
     /// The table has no `bigint` column of this name.
     NoColumn { table: String, column: String },
@@ -22,8 +23,8 @@ impl OutboxError {
                     Some(id) => format!("cannot store ID {id} in \"{table}\""),
                     None => format!("cannot store a row with no ID in \"{table}\""),
                 },
-                "This transaction did not take the row's ID, so a poller could miss the row.",
-                "Leave the ID to the column's default, or take it in the transaction that stores it.",
+                "This transaction did not take the row's ID from snowid, so a poller may already have read past that ID and could miss the row.",
+                "Leave the ID to the column's default, or call snowflake_nextval() in the same transaction that stores the row.",
             ),
             Self::NoColumn { table, column } => Report::new(
                 "42703",

@@ -78,7 +78,7 @@ impl Cause {
             Self::NoAnswerYet => ("the registry has not answered yet", "Try again."),
             Self::Configuration => (
                 "the server cannot ask for one",
-                "Correct this, and call pg_reload_conf().",
+                "Correct the problem that the detail describes, and call pg_reload_conf().",
             ),
             Self::Unreachable => (
                 "the registry is unreachable",
@@ -98,7 +98,7 @@ impl Cause {
             ),
             Self::NumberTaken => (
                 "the claimed number is taken",
-                "Give this server another snowid.node_id, or none. If the server that has the number is dead, wait until its lease ends.",
+                "Give this server another number with snowflake_configure, or reset snowid.node_id so that it leases any free number. If the server that has the number is dead, wait until its lease ends.",
             ),
             Self::Lost => (
                 "the registry no longer knows this node as the holder",
@@ -114,11 +114,11 @@ impl Cause {
             ),
             Self::Refused => (
                 "the registry refused the request",
-                "Check that the registry is set up for leases, and that its user may take them.",
+                "Check that the registry is set up for leases, and that the user in snowid.registry may take leases.",
             ),
             Self::Denied => (
                 "the registry's user lacks a right",
-                "Grant it EXECUTE on snowflake_lease_acquire, snowflake_lease_renew and snowflake_lease_release by name, or in Redis the commands that the manual lists. A grant on all functions does not count.",
+                "In a PostgreSQL registry, grant that user EXECUTE on snowflake_lease_acquire, snowflake_lease_renew and snowflake_lease_release by name. A grant on all functions does not count. In Redis, allow the user the commands that the manual lists.",
             ),
             Self::Crowded => (
                 "the registry has no room for another connection",
@@ -126,7 +126,7 @@ impl Cause {
             ),
             Self::ReadOnly => (
                 "the registry is read-only",
-                "Name its primary in snowid.registry, promote a standby, or turn default_transaction_read_only off.",
+                "If the registry is a standby, name its primary in snowid.registry, or promote it. Otherwise turn default_transaction_read_only off there.",
             ),
             Self::OutOfMemory => (
                 "the registry is out of memory",
@@ -138,7 +138,7 @@ impl Cause {
             ),
             Self::Unreplicated => (
                 "the registry's commit did not reach its synchronous standby",
-                "Check the registry's standbys, and whatever cancels its waiting sessions.",
+                "Check that the registry's synchronous standbys are running, and that nothing cancels the sessions that wait for them.",
             ),
         }
     }

@@ -25,8 +25,8 @@ impl RouteError {
             Self::NegativeKey(key) => Report::new(
                 "22023",
                 format!("cannot route an ID by the negative shard key {key}"),
-                "Its remainder is negative in SQL, and an ID's never is.",
-                "Pass the number of the shard that the row goes to.",
+                "In SQL the remainder of a negative key can be negative. The remainder of an ID never is, so the two could not match.",
+                "In place of the key, pass the number of the shard that the row goes to.",
             ),
             Self::SequenceNotLowest(layout) => Report::new(
                 "0A000",

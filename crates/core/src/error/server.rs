@@ -35,8 +35,8 @@ pub enum ServerError {
     },
 }
 
-/// What must be revoked to undo a grant on all functions: each that needs a grant, and the one by
-/// which such a grant is known.
+/// The functions that must be revoked to undo a grant on all functions: each one that needs a
+/// grant, and `snowflake_lease_begin`, by which such a grant is detected.
 const BLANKET_GRANT: [&str; 7] = [
     "snowflake_advance",
     "snowflake_accept_clock",
@@ -60,12 +60,12 @@ impl ServerError {
                 "55000",
                 "cannot tell on a standby which IDs are settled",
                 "Only the primary knows which transactions hold IDs.",
-                "Poll the primary.",
+                "Poll the primary: run the query that calls snowflake_settled() there.",
             ),
             Self::ReadOnly => Report::new(
                 "25006",
                 "cannot issue IDs in a read-only transaction",
-                "Issuing writes to the sequence snowflake_horizon.",
+                "To issue IDs, snowid must write to the sequence snowflake_horizon.",
                 "Use a read-write transaction.",
             ),
             Self::NoCurrentId => Report::new(
@@ -78,7 +78,7 @@ impl ServerError {
                 "53200",
                 "could not get shared memory for snowid",
                 "The server's spare shared memory is used up, most likely by its lock table.",
-                "Add snowid to shared_preload_libraries, or just restart the server.",
+                "Restart the server. To keep this from happening again, first add snowid to shared_preload_libraries, which reserves the memory.",
             ),
             Self::OtherBuild => Report::new(
                 "55000",
@@ -89,7 +89,7 @@ impl ServerError {
             Self::SettingLost(name) => Report::new(
                 "55000",
                 format!("cannot use snowid in a connection that overrode {name}"),
-                "A connection option or a role's setting took the place of the server's value before the library was loaded, and was then rejected.",
+                "Before snowid's library was loaded, a connection option or a role's setting replaced the server's value. PostgreSQL then rejected the replacement, so this connection has neither value.",
                 "Connect again with no snowid options, or add snowid to shared_preload_libraries.",
             ),
             Self::NoExtension => Report::new(
@@ -113,7 +113,7 @@ impl ServerError {
             Self::NotGranted(function) => Report::new(
                 "42501",
                 format!("permission denied for function {function}"),
-                "It needs a grant by name to this role, or to one that it inherits from. A grant to PUBLIC does not count.",
+                "The function needs a grant by name to this role, or to a role that this role inherits from. A grant to PUBLIC does not count.",
                 format!("Have a superuser run GRANT EXECUTE ON FUNCTION {function} TO the role."),
             ),
             Self::BlanketGrant {
@@ -124,7 +124,7 @@ impl ServerError {
                 "42501",
                 format!("permission denied for function {function}"),
                 format!(
-                    "Role {role} has a grant on all functions, or default privileges. Those do not count for this function, and hide a grant by name to the same role."
+                    "Role {role} has a grant on all functions, or default privileges. Those do not count for this function. While the role has them, a grant by name to it does not count either, because the two cannot be told apart."
                 ),
                 format!(
                     "If the role should call it, have a superuser run: REVOKE ALL ON FUNCTION {} FROM {role} CASCADE; GRANT EXECUTE ON FUNCTION {schema}.{function} TO {role};",

@@ -168,23 +168,25 @@ impl LayoutError {
             ),
             Self::EpochZone(zone) => invalid(
                 format!("cannot use time zone {} in a layout's epoch", quoted(zone)),
-                "The zone must be Z, UTC or an offset such as +08:00. What a name means can change.",
+                "The zone must be Z, UTC or an offset such as +08:00. A zone's name is not accepted, because its rules can change.",
                 EPOCH_HINT,
             ),
             Self::Order(value) => invalid(
                 format!("invalid order {} in layout", quoted(value)),
-                "An order names each of node, worker and sequence that has bits once, highest \
-                 first. Time is always above them.",
+                "An order lists node, worker and sequence once each, highest first. A field \
+                 with no bits may be left out. Time is always above them.",
                 "Write it as in order=sequence,node,worker.",
             ),
             Self::TickTooLongToIssue(layout) => invalid(
                 format!("cannot issue IDs with a tick of {} ms", layout.tick_ms()),
-                "An insert that finds a tick used up waits for the next one.",
+                "When the IDs of a tick are used up, an insert waits for the next tick, so a long tick would stall inserts.",
                 format!("Use a tick of at most {} ms.", layout::MAX_ISSUING_TICK_MS),
             ),
             Self::NoSequenceToIssue(layout) => invalid(
                 "cannot issue IDs in a layout with no sequence field",
-                format!("In layout \"{layout}\", a worker would have one ID a tick."),
+                format!(
+                    "In layout \"{layout}\", each worker could issue only one ID in each tick."
+                ),
                 "Give sequence at least one bit.",
             ),
             Self::FieldOutOfRange {
@@ -244,7 +246,7 @@ impl LayoutError {
                 NUMERIC_VALUE_OUT_OF_RANGE,
                 format!("base32 ID {} is out of range for type bigint", quoted(text)),
                 "The greatest ID is 7ZZZZZZZZZZZZ.",
-                "Check the first digit.",
+                "Check the first digit, which must be from 0 to 7.",
             ),
         }
     }

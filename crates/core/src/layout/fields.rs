@@ -5,7 +5,8 @@ use std::ops::RangeInclusive;
 use super::{Field, Layout, LayoutError, Result};
 use crate::{Tick, UnixMicros};
 
-/// Where the arithmetic on instants saturates, and so also infinity. No ID has this time.
+/// The value at which arithmetic on instants saturates, which therefore also stands for infinity.
+/// No ID has this time.
 const END_OF_TIME: UnixMicros = UnixMicros(i64::MAX);
 
 /// A value below this is a serial key, unless the layout's first hour ends sooner.

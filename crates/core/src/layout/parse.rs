@@ -119,7 +119,8 @@ fn apply(spec: &mut Spec, &Pair { key, words }: &Pair<'_>) -> Result<()> {
     Ok(())
 }
 
-/// `node=10 sequence=12` could mean no worker field or the default's. A guess would misread IDs.
+/// Refuses a layout that gives only some of the widths. `node=10 sequence=12` could mean no worker
+/// field or the default's, and a wrong guess would misread IDs.
 fn require_all_widths_or_none(pairs: &[Pair<'_>]) -> Result<()> {
     let given = |field: &Field| pairs.iter().any(|pair| pair.key == field.name());
     match Field::ALL.into_iter().find(|field| !given(field)) {

@@ -1,4 +1,5 @@
-//! The text of `snowid.registry`, as far as libpq does not read it.
+//! Reads `snowid.registry`: the addresses of Redis, and the check for a password. libpq reads the
+//! addresses of PostgreSQL.
 
 use std::fmt;
 

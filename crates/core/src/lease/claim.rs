@@ -9,7 +9,8 @@ use crate::{Error, Layout, NodeId, Result};
 
 /// The name under which nodes share out one set of numbers.
 ///
-/// Case and surrounding spaces are dropped: two spellings of a name must not both hand out 0.
+/// Case and surrounding spaces are dropped. Otherwise two spellings of one name would be two
+/// namespaces, and each would hand out the same numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Namespace(String);
 
@@ -33,7 +34,8 @@ impl fmt::Display for Namespace {
     }
 }
 
-/// The meaning of `snowid.lease_nodes`: the numbers that a server may be given unasked.
+/// The meaning of `snowid.lease_nodes`: the numbers that a server may be given if it claims no
+/// particular one.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum LeaseNodes {
     All,

@@ -5,7 +5,8 @@ use std::fmt;
 use super::{Cause, Claim, Namespace, Problem};
 use crate::{NodeId, SECOND, Steady, UnixMicros};
 
-/// A young holder's leases are this short, so that one that dies soon frees its number soon.
+/// A server that has just started takes leases this short, so that its number is soon free again if
+/// it dies early.
 pub const FIRST_TERM: i64 = 30 * SECOND;
 
 /// The longest lease from a registry that can forget it.
@@ -17,7 +18,7 @@ pub enum RegistryKind {
     Postgres,
     /// A Redis that syncs each write, evicts no lease, and has nothing to fail over to.
     DurableRedis,
-    /// Any other Redis, and one that does not tell.
+    /// Any other Redis, including one that does not reveal its settings.
     ForgetfulRedis,
 }
 
@@ -49,7 +50,8 @@ impl Pace {
         Self { term, period }
     }
 
-    /// With leases of at most `term`. The waits of `settling` stay, since they are for other holders.
+    /// The same pace, with leases of at most `term`. The waits of `settling` do not shrink, because
+    /// they must outlast the leases of other holders.
     pub fn at_most(self, term: i64) -> Self {
         let term = self.term.min(term);
         Self { term, ..self }
@@ -63,7 +65,8 @@ impl Pace {
         }
     }
 
-    /// It goes by the period, which is the same for all servers with one `snowid.lease_ttl`.
+    /// The longest lease from a registry that can forget it. It is derived from the period, which
+    /// is the same for all servers with one `snowid.lease_ttl`.
     fn forgetful_term(self) -> i64 {
         (self.period * 3).min(FORGETFUL_TERM)
     }
@@ -75,9 +78,9 @@ impl Pace {
 
     /// How long a registry that may have lost its data makes the holder of `lease` wait.
     ///
-    /// Live holders claim their numbers again at once. One whose lease ran out may have been
-    /// replaced by a holder that is cut off, so it waits until any lease that was lost has ended.
-    /// Newcomers come last.
+    /// A holder whose lease is still valid claims its number again at once. A holder whose lease
+    /// ran out may have been replaced by another that cannot reach the registry now, so it waits
+    /// until any lease that the registry lost has ended. A server that had no lease waits longest.
     pub fn settling(self, lease: Option<&Lease>, now: Steady) -> i64 {
         match lease {
             Some(lease) if lease.left(now) > 0 => 0,
@@ -130,7 +133,8 @@ impl Lease {
     }
 }
 
-/// The end of a token's leases. The token can take no other, so this may be sent late, or twice.
+/// A request to end a token's leases. A released token can take no other lease, so it is safe to
+/// send this late, or twice.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Release {
     pub token: String,
@@ -140,7 +144,7 @@ pub struct Release {
 }
 
 impl Release {
-    /// Reads what `Display` wrote. Any part of it that a crash left behind is `None`.
+    /// Reads what `Display` wrote. A line that a crash cut short gives `None`.
     pub fn parse(text: &str) -> Option<Self> {
         let fields = Vec::from_iter(text.strip_suffix('\n')?.split(' '));
         let [token, used_until, namespace] = fields[..] else {
@@ -168,7 +172,8 @@ pub struct LeaseRequest {
     pub holder: String,
     /// The holder's ID time.
     pub holder_time: UnixMicros,
-    /// Its clock, by which the registry judges it. Floors can take ID time any way beyond that.
+    /// The holder's clock, which the registry compares with its own. ID time would not do, because
+    /// floors can take it any distance ahead of the clock.
     pub clock: UnixMicros,
     pub pace: Pace,
     /// When the request was made.
@@ -178,7 +183,7 @@ pub struct LeaseRequest {
 }
 
 impl LeaseRequest {
-    /// Microseconds to stand back after the registry may have lost data.
+    /// How many microseconds this holder must wait after the registry may have lost data.
     pub fn settling(&self) -> i64 {
         self.pace.settling(self.held.as_ref(), self.asked)
     }

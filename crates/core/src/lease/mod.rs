@@ -1,8 +1,8 @@
 //! The rules of leases.
 //!
 //! A lease grants a node number and a range of ID time, `(floor, ceiling]`. A number's next holder
-//! has the last one's ceiling as its floor, so two holders' IDs differ whatever their clocks say.
-//! When a lease expires decides only how soon that happens.
+//! has the last one's ceiling as its floor, so two holders' IDs differ whatever their clocks say. A
+//! lease's expiry decides only how soon the number can pass to its next holder.
 
 mod address;
 mod claim;

@@ -12,8 +12,9 @@ pub const MAX_LEAD: i64 = 86_400 * SECOND;
 
 /// The ceiling for a lease of `term` microseconds, asked for when the registry's clock shows `now`.
 ///
-/// It lies a whole term above the floor too, since a holder whose clock is behind starts there.
-/// That start may be `max_lead` ahead of `now`, which no holder can change.
+/// The term counts from the floor if that is later than the holder's time, since a holder whose
+/// clock is behind starts at the floor. The start may be at most `max_lead` ahead of `now`, and no
+/// holder can change either of those.
 pub fn ceiling(
     floor: UnixMicros,
     holder_time: UnixMicros,

@@ -4,7 +4,8 @@ use super::claim::{Claim, Namespace};
 use super::holder::{Lease, Pace};
 use crate::{NodeId, Steady, UnixMicros};
 
-/// The life of one token. Its times are of the steady clock, and so good for one boot.
+/// A token and what it holds. The times are those of the steady clock, so they are valid only until
+/// the machine reboots.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Tenure {
     /// The secret by which a registry knows the server.
@@ -19,7 +20,7 @@ pub struct Tenure {
     pub lease: Option<Lease>,
 }
 
-/// Tells one setting's text from another.
+/// A checksum of a setting's text, by which a change of the setting is noticed.
 pub fn fingerprint(text: impl ToString) -> u32 {
     crc32fast::hash(text.to_string().as_bytes())
 }
@@ -32,7 +33,7 @@ impl Tenure {
             && (self.lease).is_none_or(|lease| claim.numbers.contains(&lease.node.get()))
     }
 
-    /// One line, of under 400 bytes with a token of 32.
+    /// The tenure as one line of text. With a token of 32 bytes, the line has under 400.
     pub fn to_line(&self) -> String {
         let mut numbers = vec![self.layout.into(), self.registry.into(), self.since.0];
         if let Some(Lease {
@@ -52,7 +53,8 @@ impl Tenure {
         format!("{body} {}\n", fingerprint(&body))
     }
 
-    /// Reads the line at the start of `text`. A mix of two, as a crash can leave, is `None`.
+    /// Reads the line at the start of `text`. A mix of two lines, as a crash can leave, gives
+    /// `None`.
     pub fn from_line(text: &str) -> Option<Self> {
         let (body, checksum) = text.split_once('\n')?.0.rsplit_once(' ')?;
         if checksum.parse() != Ok(fingerprint(body)) {

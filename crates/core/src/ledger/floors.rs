@@ -1,4 +1,5 @@
-//! Taking ID time over floors: by waiting, by a jump, or not until someone accepts it.
+//! How ID time gets above a floor. The caller waits for a near floor, ID time jumps to a further
+//! one, and a floor that is too far ahead is refused until a user accepts it.
 
 use super::{Ledger, PermitRequest};
 use crate::bounds::{Inheritance, STEP, reach, time_of};
@@ -8,12 +9,14 @@ use crate::layout::Layout;
 use crate::timeline::{ClockEvent, Reading};
 use crate::units::{SECOND, Span, Tick, UnixMicros};
 
-/// How long after its refusal a floor can be accepted by someone who does not name it.
+/// For how long after a floor was refused `snowflake_accept_clock()`, which takes no argument,
+/// still accepts it.
 const REFUSAL_KEPT: i64 = 600 * SECOND;
 
 impl Ledger {
-    /// Follows a leap, and allows the floors of `request` and one that was just refused. Returns
-    /// the pending floor, which is allowed too, for the caller to advance to.
+    /// Does the work of `snowflake_accept_clock()`: follows a leap of the clock, and allows the
+    /// floors of `request` and one that was just refused. Returns the pending floor, which is
+    /// allowed too, for the caller to advance to.
     pub fn accept(
         &mut self,
         request: &PermitRequest,
@@ -35,7 +38,8 @@ impl Ledger {
         Ok(pending)
     }
 
-    /// A value above ID time `now` that someone gave the dumped sequence, and that is not followed.
+    /// A value above ID time `now` that someone gave the sequence `snowflake_horizon`. New IDs do
+    /// not go above it until a user accepts it.
     pub fn pending_floor(&self, request: &PermitRequest, now: UnixMicros) -> Option<i64> {
         let PermitRequest { stored, layout, .. } = request;
         let is_pending = stored.dumped > self.bounds.near_in(stored)
@@ -44,7 +48,8 @@ impl Ledger {
         is_pending.then_some(stored.dumped)
     }
 
-    /// Raises ID time over each floor that is not worth waiting for. Returns it, and the wait.
+    /// Raises ID time over each floor that is not worth waiting for. Returns ID time, and the
+    /// microseconds to wait for a floor that is.
     pub(super) fn pass_floors(
         &mut self,
         request: &PermitRequest,
@@ -62,7 +67,8 @@ impl Ledger {
             let gap = floor.time.since(now);
             let is_near = gap <= STEP + 3000 * request.layout.tick_ms();
             if gap > 0 {
-                // A wait keeps IDs truthful, unless they are ahead of the clock already.
+                // Waiting keeps the time in IDs true to the clock. That is no gain if ID time is
+                // ahead of the clock already.
                 if is_near && now <= reading.wall {
                     return Ok((now, gap));
                 }
@@ -113,8 +119,9 @@ impl Ledger {
         self.bounds.inherited.flatten().map(floor).transpose()
     }
 
-    /// Refuses a floor that is too far ahead. One that a role can set is measured from the clock:
-    /// from ID time, each try would gain as much again.
+    /// Refuses a floor that is too far ahead. A floor that a role can set is measured from the wall
+    /// clock. Were it measured from ID time, repeated calls could each push ID time ahead by the
+    /// whole limit.
     fn check_jump(
         &mut self,
         floor: Floor,
@@ -128,7 +135,8 @@ impl Ledger {
             Origin::File => return Ok(()),
             Origin::Lease | Origin::OtherLayout => now,
             Origin::Advance => wall,
-            // With the server's own file that far ahead, the clock is no measure of what came with it.
+            // If this server's own file is that far ahead too, the clock says nothing of whether
+            // the sequence is right, so the sequence is measured from the file.
             Origin::Sequence => (self.inherited_floor(&request.layout)?)
                 .filter(|file| file.origin == Origin::File && file.time.since(wall) > leap)
                 .map_or(wall, |file| file.time),
@@ -140,8 +148,9 @@ impl Ledger {
         Err(ClockError::FloorTooFar { origin, time, from }.into())
     }
 
-    /// Whether a leap to `wall` was the correction of a slow clock: without it nothing could be
-    /// issued, because ID time is before the epoch, or far behind another server that agrees with `wall`.
+    /// Whether a leap to `wall` was the correction of a slow clock. It was if no ID could be issued
+    /// without following it: either ID time is before the epoch, or it is far behind a floor from
+    /// another server that agrees with `wall`.
     fn bears_out_leap(
         &self,
         request: &PermitRequest,

@@ -1,4 +1,5 @@
-//! What a node knows of time, floors, its bounds and its lease, and the permits that follow.
+//! The ledger holds what a node knows of time, floors, its bounds and its lease. From that it
+//! grants permits, which let a backend issue IDs for a short while.
 //!
 //! The ledger is plain data in shared memory, changed under one short lock. It does no I/O: it
 //! tells its caller what to wait for or to write, and is asked again.
@@ -141,8 +142,9 @@ impl Ledger {
         Ok((layout, now.plus(wait)))
     }
 
-    /// A value that no ID of the request's database will be below, from now on and after any fault,
-    /// but for those whose time has been read already. It is 0 if that database has never issued.
+    /// A lower bound on every ID that the request's database issues from now on, even after a crash
+    /// or a failover. Only a call that has already read the clock can still get a lower ID. The
+    /// bound is 0 if that database has never issued.
     pub fn fence(
         &mut self,
         request: &PermitRequest,
@@ -168,8 +170,8 @@ impl Ledger {
         Moment { now, wall }
     }
 
-    /// Fixes `layout` if it can tell the time `now`. Its last tick is never issued in, because a
-    /// bound above the IDs of that tick would not fit.
+    /// Makes `layout` the layout in force, if IDs can be issued in it at the time `now`. No ID is
+    /// issued in its last tick, because a bound above the IDs of that tick would not fit.
     fn fix(&mut self, layout: Layout, now: UnixMicros) -> Result<()> {
         let (epoch, end) = (
             layout.start_of(Tick(0)),

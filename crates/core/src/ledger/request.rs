@@ -19,7 +19,7 @@ pub enum Number {
 pub struct Limits {
     /// The greatest lead over the wall clock at which IDs are issued.
     pub rollback: i64,
-    /// The furthest floor that is taken unasked.
+    /// `snowid.max_clock_leap`: how far ahead a floor may be before a user must accept it.
     pub leap: i64,
     /// The same, if it is the server's own setting and not a database's, a role's or a session's.
     /// It is then the greatest step forward of the clock that is followed at once.
@@ -31,20 +31,20 @@ pub struct Limits {
 pub struct PermitRequest {
     /// The layout in force, or the configured one if none is fixed yet.
     pub layout: Layout,
-    /// Its node number.
+    /// Where the backend's node number comes from.
     pub number: Number,
     /// The values of its database's sequences.
     pub stored: Stored,
     /// An ID that new ones must exceed.
     pub above: Option<i64>,
-    /// Its settings.
+    /// The backend's limits on the clock.
     pub limits: Limits,
 }
 
 /// The ledger's answer to a [`PermitRequest`].
 #[derive(Clone, Copy, Debug)]
 pub enum Plan {
-    /// Issue.
+    /// The backend may issue under this permit.
     Ready(Permit),
     /// Move the bounds and ask again. The permit, if any, serves while another backend does it.
     Extend(Option<Permit>),

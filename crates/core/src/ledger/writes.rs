@@ -14,7 +14,7 @@ impl Ledger {
     }
 
     /// Takes in the horizon file, and the exact bound that goes with it. Only the first call
-    /// counts: later both are this server's.
+    /// counts, because after it both hold what this run of the server wrote.
     pub fn inherit(&mut self, file: Option<Record>, memory: Option<Remembered>, reading: Reading) {
         if !self.has_inherited() {
             self.bounds.inherit(file, memory, reading.wall);
@@ -47,7 +47,8 @@ impl Ledger {
         }
     }
 
-    /// What the sequences of a request that was told to extend should hold next, if anything else.
+    /// The values that the request's sequences should hold next, after [`super::Plan::Extend`]. It
+    /// is `None` if they need no change, or if the file must be written first.
     pub fn next_stored(
         &mut self,
         request: &PermitRequest,

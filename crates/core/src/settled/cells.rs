@@ -1,4 +1,5 @@
-//! The cells in which open transactions show their least ID, and the fence that keeps new ones up.
+//! Each open transaction shows a lower bound on its IDs in a shared cell. The fence is a shared
+//! value below which no transaction may take its first ID.
 //!
 //! A writer fills its cell and then reads the fence. A reader raises the fence and then reads the
 //! cells. Each has a full barrier in between, so at least one of the two sees the other.
@@ -13,8 +14,8 @@ use std::sync::atomic::{AtomicI32, AtomicI64, AtomicU32, fence};
 #[derive(Debug, Default)]
 #[repr(align(64))]
 pub struct Cell {
-    /// One more than the bound. Its `Release` publishes the other fields, and when it is cleared,
-    /// the transaction's place in the history.
+    /// One more than the bound, so that 0 is an empty cell. Storing it with `Release` publishes the
+    /// other fields. Clearing it with `Release` publishes the transaction's entry in the history.
     bound: AtomicI64,
     database: AtomicU32,
     pid: AtomicI32,
@@ -34,7 +35,8 @@ pub struct Holder {
 pub struct Fence(AtomicI64);
 
 impl Cell {
-    /// Shows `holder`. False if its bound is below the fence: it must then try again, further on.
+    /// Shows `holder` in the cell. Returns false if its bound is below the fence, in which case the
+    /// caller must try again with a later bound.
     #[inline]
     pub fn open(&self, holder: Holder, shared: &Fence) -> bool {
         self.database.store(holder.database, Relaxed);

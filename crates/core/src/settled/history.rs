@@ -1,7 +1,8 @@
 //! The last transactions that took IDs and ended.
 //!
-//! A statement's snapshot is older than its call. A transaction that commits between the two has
-//! closed its cell, while its rows are unseen. So it leaves its bound here first.
+//! A statement takes its snapshot before it calls `snowflake_settled()`. A transaction that commits
+//! between the two has already closed its cell, although the statement cannot see its rows. So each
+//! transaction leaves its bound here before it closes its cell.
 
 /// At 20,000 commits a second, this reaches back 50 ms.
 const LENGTH: usize = 1024;
@@ -37,7 +38,8 @@ pub struct History {
     next: usize,
     /// The first transaction that began after the history did, or 0 before that.
     first: u64,
-    /// No later transaction's pair has been overwritten, or can be from before the history began.
+    /// The history is complete for transactions after this one: none of their pairs has been
+    /// overwritten, and none of them ended before the history began.
     forgotten: u64,
 }
 

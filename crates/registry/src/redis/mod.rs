@@ -44,7 +44,8 @@ impl Session {
         self.greet().ok()
     }
 
-    /// The scripts need `TIME` too, so no user lacks the right to it, as one may to `PING`.
+    /// Tests the connection with `TIME`. A user may lack the right to `PING`, but not to `TIME`,
+    /// which the scripts need too.
     fn greet(mut self) -> Result<Self, Problem> {
         self.connection.query::<()>(&cmd("TIME"))?;
         Ok(self)
