@@ -126,7 +126,7 @@ impl Cause {
             ),
             Self::ReadOnly => (
                 "the registry is read-only",
-                "If the registry is a standby, name its primary in snowid.registry, or promote it. Otherwise turn default_transaction_read_only off there.",
+                "If the registry is a standby or a replica, name its primary in snowid.registry, or promote it. Otherwise turn default_transaction_read_only off there.",
             ),
             Self::OutOfMemory => (
                 "the registry is out of memory",
