@@ -85,29 +85,38 @@ fn anchors(page: &str) -> Vec<String> {
     read(page).lines().filter_map(anchor).collect()
 }
 
+/// A page's links within the project. Each is a path from the source root, and an anchor or "".
+fn links(page: &str) -> Vec<(String, String)> {
+    let folder = &page[..page.rfind('/').map_or(0, |slash| slash + 1)];
+    let resolve = |link: &str| {
+        let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
+        let target = match file {
+            "" => page.into(),
+            _ => format!("{folder}{file}").replace("docs/../", ""),
+        };
+        (target, anchor.into())
+    };
+    let text = read(page);
+    let all = (text.split("](").skip(1)).map(|rest| rest.split(')').next().unwrap());
+    Vec::from_iter(all.filter(|it| !it.starts_with("https:")).map(resolve))
+}
+
 #[test]
 fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
+    let mut unreached = manual();
+    unreached.extend(["CHANGELOG.md", "SECURITY.md"].map(String::from));
+    let mut to_read = vec!["README.md".to_string()];
     let mut broken = Vec::new();
-    for page in manual()
-        .into_iter()
-        .chain(["README.md", "CHANGELOG.md", "SECURITY.md"].map(String::from))
-    {
-        let folder = &page[..page.rfind('/').map_or(0, |slash| slash + 1)];
-        for rest in read(&page).split("](").skip(1) {
-            let link = rest.split(')').next().unwrap();
-            let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = match file {
-                "" => page.clone(),
-                _ => format!("{folder}{file}"),
-            };
+    while let Some(page) = to_read.pop() {
+        for (target, anchor) in links(&page) {
             let is_there = source_root().join(&target).exists()
-                && (anchor.is_empty() || anchors(&target).iter().any(|it| it == anchor));
-            if !is_there && !link.starts_with("https:") {
-                broken.push(format!("{page}: {link}"));
+                && (anchor.is_empty() || anchors(&target).contains(&anchor));
+            if !is_there {
+                broken.push(format!("{page}: {target}#{anchor}"));
             }
+            to_read.extend(unreached.extract_if(.., |it| *it == target));
         }
     }
-    let readme = read("README.md");
-    broken.extend(manual().into_iter().filter(|page| !readme.contains(page)));
-    assert_eq!(broken, [""; 0]);
+    assert_eq!(broken, [""; 0], "these links lead nowhere");
+    assert_eq!(unreached, [""; 0], "no link leads to these pages");
 }
