@@ -8,13 +8,10 @@ source "$example/../../scripts/servers.sh"
 # Processes other than PostgreSQL's.
 children=()
 clean_up_example() {
-    local data
     if ((${#children[@]})); then
         kill "${children[@]}" 2>/dev/null || true
         wait "${children[@]}" 2>/dev/null || true
     fi
-    # snowid keeps a bound in shared memory, which is named for the data directory.
-    for data in "$work"/*/; do rm -f "$(stat --format /dev/shm/snowid.1.%d.%i "$data" 2>/dev/null)"; done
     clean_up
 }
 trap clean_up_example EXIT

@@ -17,4 +17,3 @@ mod programs;
 mod python;
 mod rails;
 mod recipe;
-mod serial_keys;
