@@ -17,3 +17,4 @@ mod programs;
 mod python;
 mod rails;
 mod recipe;
+mod typeorm;
