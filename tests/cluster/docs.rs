@@ -21,7 +21,7 @@ fn manual() -> Vec<String> {
 }
 
 /// Each block of a page: what follows its opening "```", and its lines.
-fn fenced(page: &str) -> Vec<(String, String)> {
+pub fn fenced(page: &str) -> Vec<(String, String)> {
     let text = read(page);
     let blocks = text.split("```").skip(1).step_by(2);
     let parts = blocks.map(|block| block.split_once('\n').unwrap());
@@ -119,4 +119,23 @@ fn every_link_leads_somewhere_and_the_readme_leads_to_every_page() {
     }
     assert_eq!(broken, [""; 0], "these links lead nowhere");
     assert_eq!(unreached, [""; 0], "no link leads to these pages");
+}
+
+#[test]
+fn every_shipped_alert_has_a_runbook() {
+    let rules = read("monitoring/rules.yaml");
+    let names = rules
+        .lines()
+        .filter_map(|line| line.split_once("- alert: "));
+    let alerts = Vec::from_iter(names.map(|(_, name)| name));
+    let (runbooks, index) = (read("docs/alerts.md"), read("docs/operations.md"));
+    let headings = runbooks.lines().filter_map(|line| line.strip_prefix("## "));
+    assert!(!alerts.is_empty());
+    assert_eq!(Vec::from_iter(headings), alerts);
+    for alert in alerts {
+        assert!(
+            index.contains(&format!("[`{alert}`](alerts.md#")),
+            "{alert}"
+        );
+    }
 }

@@ -28,3 +28,4 @@ mod settled;
 mod slots;
 mod status;
 mod travel;
+mod tutorial;
