@@ -64,6 +64,17 @@ fn the_readme_takes_a_new_server_to_its_first_id() {
 }
 
 #[test]
+fn the_readmes_call_for_javascript_gives_ids_that_fit_a_number() {
+    let readme = read("README.md");
+    let mut spans = readme.split('`');
+    let call = spans.find(|it| it.contains("layout => 'javascript'"));
+    let server = Server::builder().no_node().start();
+    let mut db = server.connect();
+    db.run(call.unwrap());
+    assert!(db.id() < 1 << 53);
+}
+
+#[test]
 fn the_examples_in_the_manual_run() {
     let mut pages = manual();
     pages.push("CHANGELOG.md".into());
