@@ -31,7 +31,7 @@ pack() {
     strip --strip-unneeded --remove-section=.comment "$root$3"
     install -D -m 644 LICENSE "$doc/copyright"
     install -m 644 README.md CHANGELOG.md SECURITY.md "$doc"
-    install -D -m 644 -t "$doc/docs" docs/*.md
+    install -D -m 644 -t "$doc/docs" docs/*.md docs/*.svg
     packaging/notices.sh "$2" </dev/null | gzip -9n >"$doc/NOTICES.gz"
     gzip -9n >"$doc/changelog.gz" <<END
 $1 ($version) unstable; urgency=medium
