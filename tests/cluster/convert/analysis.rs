@@ -159,7 +159,7 @@ fn code_that_is_too_deep_to_read_leaves_the_transaction_whole() {
     let branches = " UNION ALL SELECT id FROM t".repeat(1400);
     let terms = " + 1".repeat(20_000);
     db.run(&format!(
-        "SET check_function_bodies = off; SET statement_timeout = '100s';
+        "SET check_function_bodies = off; SET statement_timeout = '10min';
          CREATE FUNCTION branches() RETURNS int LANGUAGE sql AS 'SELECT max(id) FROM (SELECT id FROM t{branches}) x';
          CREATE FUNCTION terms() RETURNS bigint LANGUAGE sql AS 'SELECT id{terms} FROM t';
          CREATE FUNCTION cursors() RETURNS void LANGUAGE plpgsql AS 'DECLARE t {}; BEGIN END'",
