@@ -7,6 +7,7 @@ groups:
         for: 30s
         labels: {severity: page}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidcannotissue
           summary: Inserts fail on {{ $labels.instance }}.
           description: The column problem of snowflake_status says why, and what to do.
 
@@ -17,6 +18,7 @@ groups:
         for: 1m
         labels: {severity: page}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidnumbershared
           summary: '{{ $value }} primaries issue IDs as node {{ $labels.number }}.'
           description: Their IDs can collide. Give each its own snowid.node_id, or lease the numbers.
 
@@ -24,6 +26,7 @@ groups:
         expr: snowid_leap_seconds > 0
         labels: {severity: page}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidclockleapt
           summary: The clock of {{ $labels.instance }} leapt ahead.
           description: If it is wrong, correct it within ten minutes, before IDs follow it.
 
@@ -32,6 +35,7 @@ groups:
         expr: snowid_seconds_since_renewal > 60 or snowid_seconds_since_renewal > snowid_lease_seconds_left
         labels: {severity: page}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidleasenotrenewed
           summary: '{{ $labels.instance }} cannot renew its lease.'
           description: Inserts stop when lease_seconds_left is 0. The column lease_problem of snowflake_status says why.
 
@@ -40,14 +44,16 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidregistrytrouble
           summary: Requests from {{ $labels.instance }} to the registry fail.
-          description: A standby would get no lease when promoted. The column lease_problem of snowflake_status says why.
+          description: On a primary, inserts stop when the lease ends. A standby would get no lease when promoted. The column lease_problem of snowflake_status says why.
 
       - alert: SnowidStandbySharesNumber
         expr: snowid_standby_shares_number == 1
         for: 15m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidstandbysharesnumber
           summary: The standby {{ $labels.instance }} has its primary's node number.
           description: >-
             That is safe in a failover, but inserts fail if it is promoted while the primary runs.
@@ -58,6 +64,7 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidstandbylacksnumber
           summary: The standby {{ $labels.instance }} has no node number, so inserts would fail after a failover.
           description: Run SELECT snowflake_configure(node => N) on the standby with a number of its own, or set snowid.registry.
 
@@ -67,6 +74,7 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidmetricsmissing
           summary: The metrics of snowid are missing, so its other alerts are blind.
           description: Check the exporter's log, its database and its role.
 
@@ -76,6 +84,7 @@ groups:
         for: 5m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowididsahead
           summary: IDs on {{ $labels.instance }} are dated ahead of its clock.
           description: The clock went back, or earlier IDs were dated ahead of it. Inserts go on.
 
@@ -84,6 +93,7 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidcallswait
           summary: Calls on {{ $labels.instance }} keep asking for IDs faster than the layout allows.
           description: Move bits to the worker or the sequence, or route among fewer shards.
 
@@ -92,6 +102,7 @@ groups:
         for: 15m
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidslowdisk
           summary: The data directory of {{ $labels.instance }} is slow to sync.
           description: Calls for IDs wait while snowid syncs its file in the data directory.
 
@@ -99,5 +110,6 @@ groups:
         expr: snowid_layout_seconds_left < 3650 * 86400
         labels: {severity: ticket}
         annotations:
+          runbook: snowid's manual, docs/alerts.md#snowidlayoutrunsout
           summary: The layout of {{ $labels.instance }} runs out within ten years.
           description: Give snowid.layout more bits for time.
