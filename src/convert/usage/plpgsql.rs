@@ -148,7 +148,10 @@ impl<'a> Splitter<'a> {
                 while !arguments.is_empty() {
                     let (argument, others) = cut(arguments, ",");
                     names.extend(argument.first().map(|name| name.text.to_owned()));
-                    self.declaration(argument);
+                    // No argument is a cursor itself, and reading one that says so could take minutes.
+                    if !argument.iter().skip(1).any(|token| token.is("cursor")) {
+                        self.declaration(argument);
+                    }
                     arguments = others;
                 }
                 let query = Sql::Static(self.text(cut(rest, "for is").1).into());

@@ -82,7 +82,7 @@ fn all_obstacles_are_listed_at_once_with_their_cures() {
             error.detail().unwrap(),
             &[
                 "table public.clicks: It is part of the partition key",
-                "Copy the rows",
+                "Convert online",
                 "constraint small on table public.vans would refuse new IDs",
                 "Drop or loosen",
                 "there is no operator date + bigint",

@@ -77,7 +77,12 @@ fn the_swap_waits_for_a_snapshot_that_would_see_an_old_copy() {
         psql.try_wait().unwrap().is_some() || db.one(IS_PAUSING)
     });
     // The copy has no row in this snapshot, and the write still goes through.
-    writer.run("UPDATE orders SET amount = 1 WHERE id = 1; COMMIT");
+    writer.run("UPDATE orders SET amount = 1 WHERE id = 1");
+    // A PostgreSQL 15 with assertions aborts when any deferred trigger catches an error at COMMIT.
+    if db.text("SHOW debug_assertions") == "on" {
+        writer.run("SET CONSTRAINTS ALL IMMEDIATE");
+    }
+    writer.run("COMMIT");
     assert_eq!(
         reader.text("SELECT count(id), sum(amount) FROM orders; COMMIT"),
         "2000|0"
