@@ -1,4 +1,4 @@
-//! Running a statement with no more rights than a table's owner has.
+//! Running a read-only query with no more rights than a table's owner has.
 //!
 //! Even a query on a table can run its owner's functions, and those could undo a `SET ROLE`. Nothing can
 //! leave a `SECURITY DEFINER` function's role, so a temporary one runs the statement.
@@ -10,49 +10,31 @@ use crate::libpq::Statement;
 
 const NAME: &str = "pg_temp.snowid_as_owner";
 
-/// That function, for one owner. The owner could alter it, so it serves one statement that may write.
+/// That function, for one owner. It serves only queries that are rolled back.
 pub struct Deputy {
     pub owner: u32,
 }
 
 impl Deputy {
-    /// Creates the function, for a statement with this many parameters.
-    pub fn create(&self, parameters: usize) -> Statement {
-        let numbers = Vec::from_iter((2..parameters + 2).map(|number| format!("${number}")));
-        let using = match parameters {
-            0 => String::new(),
-            _ => format!("USING {}", numbers.join(", ")),
-        };
-        // A statement that returns no rows cannot be a loop's query, and is refused before it runs.
-        let body = format!(
-            "DECLARE it record; BEGIN
-               FOR it IN EXECUTE $1 {using} LOOP RETURN NEXT it::pg_catalog.text; END LOOP;
-             EXCEPTION WHEN invalid_cursor_definition THEN
-               EXECUTE $1 {using};
-             END"
-        );
+    pub fn create(&self) -> Statement {
+        let body = "DECLARE it record; BEGIN
+                      FOR it IN EXECUTE $1 LOOP RETURN NEXT it::pg_catalog.text; END LOOP;
+                    END";
         let block = format!(
             "BEGIN
-               CREATE FUNCTION {NAME}({types}) RETURNS SETOF pg_catalog.text
+               CREATE FUNCTION {NAME}(pg_catalog.text) RETURNS SETOF pg_catalog.text
                LANGUAGE plpgsql SECURITY DEFINER SET row_security = off AS {body};
                EXECUTE pg_catalog.concat('ALTER FUNCTION {NAME} OWNER TO ', {owner}::pg_catalog.regrole);
              END",
-            types = vec!["pg_catalog.text"; parameters + 1].join(", "),
-            body = literal(&body),
+            body = literal(body),
             owner = self.owner,
         );
         Statement::new(&format!("DO {}", literal(&block)), &[])
     }
 
     /// Has it run `sql`. The rows are for [`Deputy::unpack`].
-    pub fn call(&self, sql: &str, parameters: &[&str]) -> Statement {
-        let numbers = Vec::from_iter((1..parameters.len() + 2).map(|number| format!("${number}")));
-        let call = format!("SELECT * FROM {NAME}({})", numbers.join(", "));
-        Statement::new(&call, &[&[sql], parameters].concat())
-    }
-
-    pub fn remove(&self) -> Statement {
-        Statement::new(&format!("DROP FUNCTION {NAME}"), &[])
+    pub fn call(&self, sql: &str) -> Statement {
+        Statement::new(&format!("SELECT * FROM {NAME}($1)"), &[sql])
     }
 
     /// Puts in context why the function could not be made, as on a standby.

@@ -38,7 +38,7 @@ impl Batch {
         let mut places = vec![Places::default(); probes.len()];
         for group in sorted.chunk_by(|(_, one), (_, next)| one.owner == next.owner) {
             let (deputy, start) = (deputy(group[0].1.owner), statements.len());
-            statements.extend(deputy.as_ref().map(|deputy| deputy.create(0)));
+            statements.extend(deputy.as_ref().map(|deputy| deputy.create()));
             statements.extend([
                 Statement::new(SETTINGS, &[search_path]),
                 bare("SAVEPOINT probe"),
@@ -50,9 +50,7 @@ impl Batch {
                     query: statements.len(),
                     has_deputy: deputy.is_some(),
                 };
-                let query = deputy
-                    .as_ref()
-                    .map_or_else(|| bare(sql), |it| it.call(sql, &[]));
+                let query = deputy.as_ref().map_or_else(|| bare(sql), |it| it.call(sql));
                 statements.extend([query, bare("ROLLBACK TO probe")]);
             }
             statements.push(bare("ROLLBACK TO probes"));

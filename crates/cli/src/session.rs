@@ -129,20 +129,24 @@ impl Server for Session {
     }
 
     fn query_as(&self, owner: u32, sql: &str, parameters: &[&str]) -> Result<Vec<Row>> {
-        let Some(deputy) = self.deputy(owner) else {
-            let statements = [
-                Statement::new("SET LOCAL row_security = off", &[]),
-                Statement::new(sql, parameters),
-                Statement::new("SET LOCAL row_security TO DEFAULT", &[]),
-            ];
-            return self.rows_at(1, &statements);
-        };
+        if !self.can_query_as(owner) {
+            let name = "SELECT $1::pg_catalog.oid::pg_catalog.regrole";
+            return Err(Error::OtherOwner {
+                object: "a table".into(),
+                owner: self.server().value(name, &[&owner.to_string()])?,
+            });
+        }
         let statements = [
-            deputy.create(parameters.len()),
-            deputy.call(sql, parameters),
-            deputy.remove(),
+            Statement::new("SET LOCAL row_security = off", &[]),
+            Statement::new(sql, parameters),
+            Statement::new("SET LOCAL row_security TO DEFAULT", &[]),
         ];
-        self.rows_at(1, &statements).map(Deputy::unpack)
+        self.rows_at(1, &statements)
+    }
+
+    /// A [`Deputy`] would not do, since the triggers that its statement defers fire outside it.
+    fn can_query_as(&self, owner: u32) -> bool {
+        self.equals.contains(&owner)
     }
 
     fn probe(&self, search_path: &str, probes: &[Probe]) -> Result<Vec<Answer>> {

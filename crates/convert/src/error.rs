@@ -221,6 +221,9 @@ refusals! {
     HiddenRows { table, complaint } "42501", "cannot read every row of table {table}",
         "It is read as its owner, and PostgreSQL said: {complaint}.",
         "Let the owner select from it, and lift FORCE ROW LEVEL SECURITY for the conversion or convert as a role with BYPASSRLS.";
+    OtherOwner { object, owner } "42501", "cannot work online on {object} of role {owner}",
+        "A deferred trigger of that role's could run with your rights when the command commits.",
+        "Log in as {owner}, or pass --role if you trust that role's code. Or use the blocking conversion.";
     HiddenStandbys { role } "42501", "permission denied to see how far the standbys have come",
         "The copy waits while a standby is more than max_lag behind.",
         "Have GRANT pg_read_all_stats TO {role} run first, or pass max_lag => NULL.";

@@ -64,6 +64,12 @@ pub trait Server {
     /// row or fails; row security never hides one.
     fn query_as(&self, owner: u32, sql: &str, parameters: &[&str]) -> Result<Vec<Row>>;
 
+    /// Whether [`Server::query_as`] can keep `owner`'s code to `owner`'s rights, up to the commit. Where it
+    /// cannot, it refuses.
+    fn can_query_as(&self, _owner: u32) -> bool {
+        true
+    }
+
     /// Runs each probe as [`Server::query_as`] would, under `search_path`, read-only and rolled back, in
     /// as few round trips as may be. A probe's own error is its result, and the transaction goes on. A
     /// cancel, a timeout or a deadlock is the error of the whole call.

@@ -36,6 +36,7 @@ fn it_gives_the_blocking_result_under_a_writer_for_the_owner_or_a_member() {
                 "--lock-wait=100 ms",
                 "--batch-time=0.1s",
                 "--max-lag=1 GB",
+                "--role=owner",
                 "-U",
                 user,
             ];

@@ -67,3 +67,21 @@ fn row_security_hides_no_key_that_new_ids_could_reach() {
     shop.run(REFUSED, &["convert", "--accept=*"])
         .tells(&["9000000000000000000"]);
 }
+
+#[test]
+fn another_roles_table_is_not_copied_since_its_deferred_triggers_would_run_as_the_caller() {
+    let server = server();
+    let mut shop = Database::plain(&server, "shop", SHOP);
+    let before = shop.dump();
+    shop.run(
+        REFUSED,
+        &["convert", "--online", "--accept=*", "-U", "postgres"],
+    )
+    .tells(&["table public.customers", "Log in as owner"]);
+    assert_eq!(shop.dump(), before);
+
+    // The blocking conversion still reads that role's rows.
+    shop.db.run("CREATE TABLE high (id bigserial PRIMARY KEY); INSERT INTO high VALUES (9000000000000000000)");
+    shop.run(REFUSED, &["convert", "--accept=*", "-U", "postgres"])
+        .tells(&["9000000000000000000"]);
+}

@@ -124,3 +124,30 @@ fn no_lock_is_taken_while_writers_outrun_the_replay() {
         "bigint|2000|1"
     );
 }
+
+#[test]
+fn a_long_transaction_makes_the_swap_read_no_replayed_entry_and_miss_no_late_one() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    let [mut idle, mut late] = [(); 2].map(|()| server.connect_with("dbname=shop"));
+    idle.run("BEGIN; SELECT pg_current_xact_id()");
+    late.run("BEGIN; SELECT pg_current_xact_id()");
+    convert_until(&mut db, "swap");
+    let [log, trigger] = ["log", "apply"].map(|name| part(&mut db, "orders", name));
+    let only_log = format!("ALTER TABLE {log} DISABLE TRIGGER {trigger}");
+    db.run(&format!("{only_log}; UPDATE orders SET amount = 1"));
+    convert_until(&mut db, "swap");
+    db.run(&only_log);
+    late.run("UPDATE orders SET amount = 2 WHERE id = 1; COMMIT");
+    let index = db.text(&format!("SELECT '{log}_xact'::regclass::oid"));
+    late.run(&format!(
+        "CREATE FUNCTION watch() RETURNS event_trigger LANGUAGE plpgsql AS
+           'BEGIN ASSERT pg_stat_get_xact_tuples_returned({index}) < 100, ''read old entries''; END';
+         CREATE EVENT TRIGGER watch ON ddl_command_start EXECUTE FUNCTION watch()"
+    ));
+    finish(start_psql(&server, "shop", KEY));
+    assert_eq!(
+        db.text("SELECT pg_typeof(min(id)), count(*), sum(amount) FROM orders"),
+        "bigint|2000|2001"
+    );
+}

@@ -87,3 +87,22 @@ fn the_plan_says_how_much_disk_it_needs_and_what_the_swap_runs() {
     let share: f64 = db.one(&share);
     assert!((0.3..=1.0).contains(&share), "{share}");
 }
+
+#[test]
+fn a_table_whose_writes_could_not_be_logged_is_refused() {
+    let server = server();
+    shop(&server, "shop");
+    let mut admin = server.connect_with("dbname=shop");
+    #[rustfmt::skip]
+    let cases = [
+        ("CREATE SCHEMA shut; ALTER TABLE notes SET SCHEMA shut", "42501", "notes"),
+        ("ALTER TABLE notes ADD body xml", "0A000", "column body holds xml"),
+        ("ALTER TABLE notes ADD body xml[]", "0A000", "column body holds xml"),
+        ("CREATE DOMAIN page AS xml; CREATE TYPE book AS (pages page[]); ALTER TABLE notes ADD body book", "0A000", "column body holds xml"),
+    ];
+    for (change, sqlstate, words) in cases {
+        admin.run(&format!("BEGIN; {change}"));
+        admin.refuses(&plan(KEY), sqlstate, words);
+        admin.run("ROLLBACK");
+    }
+}

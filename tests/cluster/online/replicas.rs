@@ -45,7 +45,8 @@ fn the_copy_waits_while_a_standby_lags() {
 fn an_old_snapshot_on_a_standby_never_sees_an_old_copy() {
     let server = server();
     server.connect().run("GRANT pg_read_all_stats TO keeper");
-    let [mut heard, mut unheard] = ["heard", "unheard"].map(|name| shop(&server, name));
+    let [mut heard, mut unheard, mut pinned] =
+        ["heard", "unheard", "pinned"].map(|name| shop(&server, name));
     let mut standby = server.standby();
     standby.write_setting("hot_standby_feedback", "on");
     standby.write_setting("wal_receiver_status_interval", 1);
@@ -81,6 +82,19 @@ fn an_old_snapshot_on_a_standby_never_sees_an_old_copy() {
     standby.catch_up_with(&server);
     assert!(old.simple_query("SELECT count(*) FROM orders").is_err());
     assert_mentions(&standby.log(), &["conflict with recovery"]);
+
+    // A transaction with an ID and no snapshot holds that cleanup back, even from another database.
+    let mut old = begin("pinned");
+    unheard.run("BEGIN; SELECT pg_current_xact_id()");
+    convert_until(&mut pinned, "swap");
+    let mut psql = start_psql(&server, "pinned", KEY);
+    harness::wait_until("the swap", || {
+        psql.try_wait().unwrap().is_some() || pinned.one(IS_PAUSING)
+    });
+    unheard.run("COMMIT");
+    finish(psql);
+    standby.catch_up_with(&server);
+    assert!(old.simple_query("SELECT count(*) FROM orders").is_err());
 }
 
 #[test]

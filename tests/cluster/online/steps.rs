@@ -265,3 +265,23 @@ fn a_dump_from_the_middle_restores_and_converts() {
     }
     assert_same(&state(&server, "restored"), &state(&server, "shop"));
 }
+
+#[test]
+fn writes_go_through_and_are_kept_while_the_schema_has_another_name() {
+    let server = server();
+    let mut db = shop(&server, "shop");
+    let mut admin = server.connect_with("dbname=shop");
+    let swap = convert_until(&mut db, "swap");
+    db.run("UPDATE orders SET amount = 1 WHERE id = 1");
+    admin.run("ALTER SCHEMA public RENAME TO moved");
+    db.run(
+        "UPDATE moved.orders SET amount = 2 WHERE id = 2; DELETE FROM moved.orders WHERE id = 3;
+         INSERT INTO moved.orders (tag, amount) VALUES (0, 4)",
+    );
+    admin.run("ALTER SCHEMA moved RENAME TO public");
+    db.run(&swap);
+    assert_eq!(
+        db.text("SELECT pg_typeof(min(id)), count(*), sum(amount), (SELECT count(*) FROM items) FROM orders"),
+        "bigint|2000|7|1999"
+    );
+}

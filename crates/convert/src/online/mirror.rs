@@ -76,7 +76,7 @@ fn compare_indexes(server: &dyn Server, table: &Table) -> Result<(Vec<Step>, Vec
 }
 
 fn count(server: &dyn Server, table: &Table, state: &State, limit: u64) -> Result<u64> {
-    let sql = replay::count(table, Some(state.floor), limit);
+    let sql = replay::count(table, Some(&state.unseen()), limit);
     Ok(<(u64,)>::from_row(server.query_as(table.owner, &sql, &[])?.remove(0)).0)
 }
 

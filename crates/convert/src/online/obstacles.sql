@@ -14,6 +14,19 @@ SELECT 'CannotCopy', name, format('Its exclusion constraint %I is deferrable, an
 FROM copied JOIN pg_constraint ON conrelid = copied.oid JOIN pg_index ON indexrelid = conindid
 WHERE condeferrable AND indisexclusion AND contype <> 'f'
 UNION ALL
+SELECT 'CannotCopy', name, format('Its column %I holds xml, which could lose its declaration in the log of changes', attname)
+FROM copied JOIN pg_attribute ON attrelid = copied.oid AND attnum > 0
+WHERE 'xml'::regtype::oid IN (
+  WITH RECURSIVE used (type) AS (
+    SELECT atttypid
+    UNION
+    SELECT within FROM used, LATERAL (
+      SELECT unnest(ARRAY[typbasetype, typelem]) FROM pg_type WHERE oid = type
+      UNION ALL SELECT a.atttypid FROM pg_type t JOIN pg_attribute a ON a.attrelid = t.typrelid WHERE t.oid = type
+      UNION ALL SELECT rngsubtype FROM pg_range WHERE type IN (rngtypid, rngmultitypid)) AS part (within)
+  )
+  TABLE used)
+UNION ALL
 -- PostgreSQL 14 has no catalog of published schemas to name.
 SELECT DISTINCT 'PublishesNewTables', publication, NULL
 FROM copied, LATERAL (
@@ -36,3 +49,7 @@ UNION ALL
 SELECT 'MissingPrivilege', name, format('GRANT USAGE ON LANGUAGE plpgsql TO %I', role)
 FROM copied, LATERAL (VALUES (current_user), (pg_get_userbyid(relowner))) AS creator (role)
 WHERE NOT has_language_privilege(role, 'plpgsql', 'USAGE')
+UNION ALL
+-- The trigger writes the log as the owner, so every write would fail.
+SELECT 'MissingPrivilege', name, format('GRANT USAGE ON SCHEMA %s TO %s', relnamespace::regnamespace, relowner::regrole)
+FROM copied WHERE relpersistence <> 't' AND NOT has_schema_privilege(relowner, relnamespace, 'USAGE')

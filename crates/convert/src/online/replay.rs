@@ -5,7 +5,7 @@
 //! needs no key.
 
 use super::job::Job;
-use super::tables::{State, Table};
+use super::tables::{State, Table, Unseen};
 use crate::error::Result;
 use crate::row::FromRow;
 use crate::text::literal;
@@ -43,14 +43,25 @@ pub fn use_settings(job: &Job, more: &[(&str, &str)]) -> Result<()> {
 }
 
 /// The statement that creates the function of the original's trigger. It does nothing for any other
-/// table, such as one that was restored from a dump.
+/// table, such as one that was restored from a dump. The trigger's argument is the log's OID, which finds
+/// the log even after its schema was renamed.
 pub fn log_function(table: &Table) -> String {
     let (log, id) = (table.part("log"), table.id);
+    let name = literal(&log);
     let body = format!(
         "BEGIN
            IF TG_RELID <> '{id}'::oid THEN RETURN NULL; END IF;
-           IF TG_OP <> 'INSERT' THEN INSERT INTO {log} VALUES (-1, OLD.ctid, OLD::text); END IF;
-           IF TG_OP <> 'DELETE' THEN INSERT INTO {log} VALUES (1, NEW.ctid, NEW::text); END IF;
+           IF to_regclass({name}) = TG_ARGV[0]::oid THEN
+             IF TG_OP <> 'INSERT' THEN INSERT INTO {log} VALUES (-1, OLD.ctid, OLD::text); END IF;
+             IF TG_OP <> 'DELETE' THEN INSERT INTO {log} VALUES (1, NEW.ctid, NEW::text); END IF;
+           ELSE
+             DECLARE
+               entry constant text := format('INSERT INTO %s VALUES ($1, $2, $3)', TG_ARGV[0]::oid::regclass);
+             BEGIN
+               IF TG_OP <> 'INSERT' THEN EXECUTE entry USING -1, OLD.ctid, OLD::text; END IF;
+               IF TG_OP <> 'DELETE' THEN EXECUTE entry USING 1, NEW.ctid, NEW::text; END IF;
+             END;
+           END IF;
            RETURN NULL;
          END"
     );
@@ -68,6 +79,7 @@ pub fn apply_function(table: &Table, log_id: u32) -> String {
         ["log", "state"].map(|part| table.part(part)),
         format!("snowid_online.failures_{}", table.id),
     );
+    let name = literal(&log);
     let replay = statement(
         table,
         "l.xact = pg_current_xact_id() AND l.at >= since",
@@ -82,6 +94,7 @@ pub fn apply_function(table: &Table, log_id: u32) -> String {
            is_whole boolean;
          BEGIN
            IF TG_RELID <> '{log_id}'::oid OR length(failures) > 8 THEN RETURN NULL; END IF;
+           IF (to_regclass({name}) = TG_RELID) IS NOT TRUE THEN RETURN NULL; END IF;
            IF NOT EXISTS (SELECT FROM {log} l WHERE l.ctid = NEW.ctid) THEN RETURN NULL; END IF;
            since := CASE WHEN failures = '' THEN NEW.at ELSE '-infinity' END;
            BEGIN
@@ -157,13 +170,14 @@ fn statement(table: &Table, condition: &str, is_indexed: bool, more: &str) -> St
 /// that sends no feedback has to end its older snapshots to replay that, and so before the swap.
 pub fn replay(job: &Job, table: &Table, state: &State, is_indexed: bool) -> Result<Option<u64>> {
     let noted = format!(
-        "noted AS (UPDATE {} SET floor = pg_snapshot_xmin(pg_current_snapshot()), last_write = pg_current_xact_id(), \
+        "noted AS (UPDATE {} SET (floor, running) = ({}), last_write = pg_current_xact_id(), \
                                  padding = repeat(' ', 900)),",
-        table.part("state")
+        table.part("state"),
+        Unseen::NOW,
     );
     let sql = statement(
         table,
-        &format!("l.xact >= '{}'", state.floor),
+        &state.unseen().conditions().join(" OR "),
         is_indexed,
         &noted,
     );
@@ -181,15 +195,16 @@ pub fn replay(job: &Job, table: &Table, state: &State, is_indexed: bool) -> Resu
     Ok(is_whole.then_some(entries))
 }
 
-/// A query for the number of entries in the log, up to `limit`. It looks from `floor` on, or else from
+/// A query for the number of entries in the log, up to `limit`. It looks for those of `unseen`, or else of
 /// the state's.
-pub fn count(table: &Table, floor: Option<u64>, limit: u64) -> String {
-    let log = table.part("log");
-    let floor = floor.map_or(
-        format!("(SELECT floor FROM ONLY {})", table.part("state")),
-        |floor| format!("'{floor}'"),
-    );
-    format!(
-        "SELECT count(*) FROM (SELECT FROM {log} WHERE xact >= {floor} ORDER BY xact LIMIT {limit}) AS entry"
-    )
+pub fn count(table: &Table, unseen: Option<&Unseen>, limit: u64) -> String {
+    let [log, state] = ["log", "state"].map(|part| table.part(part));
+    let stored = [
+        format!("l.xact >= (SELECT floor FROM ONLY {state})"),
+        format!("l.xact = ANY ((SELECT running FROM ONLY {state})::xid8[])"),
+    ];
+    let [later, running] = unseen.map_or(stored, Unseen::conditions).map(|condition| {
+        format!("(SELECT FROM {log} l WHERE {condition} ORDER BY xact LIMIT {limit})")
+    });
+    format!("SELECT count(*) FROM ({later} UNION ALL {running} LIMIT {limit}) AS entry")
 }

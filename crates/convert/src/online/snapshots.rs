@@ -61,3 +61,17 @@ pub fn wait_for_older(job: &Job, xact: u64) -> Result<()> {
     }
     Ok(())
 }
+
+/// Where there are standbys, returns when the rows that `xact` replaced can be pruned. Only that makes a
+/// standby with no feedback end the snapshots that do not see `xact`.
+pub fn wait_for_cleanup(job: &Job, xact: u64) -> Result<()> {
+    let (sql, xact) = (include_str!("cleanup.sql"), xact.to_string());
+    job.begin()?;
+    while let Some(holder) = job.server.value::<Option<String>>(sql, &[&xact])? {
+        job.remind(Progress::Notice(format!(
+            "waiting for {holder}, which could let a standby keep an older snapshot"
+        )));
+        job.pause(POLL)?;
+    }
+    Ok(())
+}

@@ -43,11 +43,12 @@ fn start(job: &Job, work: &Work, table: &Table) -> Result<()> {
             if !table.is_leaf {
                 return job.execute(&steps, None);
             }
+            let log_id = Table::part_ids(server, &[table], &["log"])?[0];
             // With the dependency in WHEN, nobody drops the log by mistake and makes every write fail.
             let (name, trigger, log) = (&table.name, table.bare_part("log"), table.part("log"));
             let sql = format!(
                 "CREATE TRIGGER {trigger} AFTER INSERT OR UPDATE OR DELETE ON {name} \
-             FOR EACH ROW WHEN ({}::regclass IS NOT NULL) EXECUTE FUNCTION {log}(); \
+             FOR EACH ROW WHEN ({}::regclass IS NOT NULL) EXECUTE FUNCTION {log}('{log_id}'); \
              ALTER TABLE {name} ENABLE ALWAYS TRIGGER {trigger}",
                 literal(&log),
             );
@@ -56,7 +57,7 @@ fn start(job: &Job, work: &Work, table: &Table) -> Result<()> {
             job.execute(&steps, Some(locker.wait))?;
             let epoch = Version::read(server, [table.id])?.remove(0).epoch;
             let sql = format!(
-                "INSERT INTO {} VALUES ($1, 0, '0', '0')",
+                "INSERT INTO {} VALUES ($1, 0, '0', '{{}}', '0')",
                 table.part("state")
             );
             server.query(&sql, &[&epoch]).map(drop)
@@ -85,7 +86,7 @@ pub fn additions(work: &Work, table: &Table) -> Vec<Step> {
             format!("CREATE INDEX {log_name}_place ON {log} (place)", log_name = table.bare_part("log")),
             format!("CREATE INDEX {log_name}_xact ON {log} (xact, at)", log_name = table.bare_part("log")),
             format!(
-                "{create} {state} (epoch text, next_page bigint, floor xid8, last_write xid8, padding text) \
+                "{create} {state} (epoch text, next_page bigint, floor xid8, running xid8[], last_write xid8, padding text) \
                  WITH (fillfactor = 10, autovacuum_enabled = off)"
             ),
             replay::log_function(table),

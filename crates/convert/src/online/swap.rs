@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::job::Job;
-use super::tables::{Table, Work};
+use super::tables::{Table, Unseen, Work};
 use super::validate::{PENDING, PENDING_PART};
 use super::{replay, snapshots};
 use crate::error::{Error, Result};
@@ -296,15 +296,17 @@ pub fn run(job: &Job, work: &Work, report: &[Step]) -> Result<Vec<Step>> {
     let waited_for = last_writes()?;
     if let Some(last) = waited_for.iter().flatten().max() {
         snapshots::wait_for_older(job, *last)?;
+        snapshots::wait_for_cleanup(job, *last)?;
     }
     snapshots::wait_for_standbys(job)?;
-    // The first table whose copy has been written since, or whose log has an entry.
-    let behind = |floor: Option<u64>| -> Result<Option<&Table>> {
+    // The first table whose copy has been written since, or whose log has an entry. Reading the state
+    // also prunes it.
+    let behind = |unseen: Option<&Unseen>| -> Result<Option<&Table>> {
         let sql = |table: &Table| {
             let state = table.part("state");
             format!(
                 "SELECT last_write FROM ONLY {state} WHERE ({}) = 0",
-                replay::count(table, floor, 1)
+                replay::count(table, unseen, 1)
             )
         };
         let found = Table::ask(server, &job.call, &leaves, sql)?
@@ -315,8 +317,8 @@ pub fn run(job: &Job, work: &Work, report: &[Step]) -> Result<Vec<Step>> {
     };
     let prepare = || {
         let swap = Swap::prepare(job, work, report)?;
-        let floor: u64 = server.value("SELECT pg_snapshot_xmin(pg_current_snapshot())", &[])?;
-        behind(None)?.map_or(Ok((swap, floor)), |table| Err(table.changed()))
+        let unseen: Unseen = server.rows(Unseen::NOW, &[])?.remove(0);
+        behind(None)?.map_or(Ok((swap, unseen)), |table| Err(table.changed()))
     };
     let mut held = tables_among(server, &work.scope.relations())?;
     held.extend(Table::part_ids(
@@ -324,8 +326,8 @@ pub fn run(job: &Job, work: &Work, report: &[Step]) -> Result<Vec<Step>> {
         &Vec::from_iter(&work.tables),
         &["log", "copy"],
     )?);
-    let swapped = job.persist(&held, prepare, |(swap, floor), locker| {
-        if !swap.lock(server, work, locker)? || behind(Some(*floor))?.is_some() {
+    let swapped = job.persist(&held, prepare, |(swap, unseen), locker| {
+        if !swap.lock(server, work, locker)? || behind(Some(unseen))?.is_some() {
             return Ok(None);
         }
         job.execute(&swap.steps, Some(locker.wait))?;

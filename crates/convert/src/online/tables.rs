@@ -8,7 +8,7 @@ use crate::error::{Error, Result};
 use crate::row::{FromRow, Row};
 use crate::server::{LockMode, Probe, Server};
 use crate::survey::{Address, Obstacles, Scope};
-use crate::text::{array, texts};
+use crate::text::{array, literal, texts};
 
 /// The first half of the advisory lock that keeps two conversions from working on one table at once.
 const TURNS: i32 = i32::from_be_bytes(*b"snow");
@@ -80,10 +80,45 @@ row! {
         pub epoch: String,
         /// The first page that is not copied yet, until all are.
         pub next_page: Option<u64>,
-        /// No transaction below this one has an entry in the log.
-        pub floor: u64,
+        /// The [`Unseen`] of the last replay. No other transaction has an entry in the log.
+        floor: u64,
+        running: String,
         /// The last transaction in which the conversion wrote the copy.
         pub last_write: u64,
+    }
+}
+
+impl State {
+    pub fn unseen(&self) -> Unseen {
+        Unseen {
+            floor: self.floor,
+            running: self.running.clone(),
+        }
+    }
+}
+
+row! {
+    /// The transactions that had not ended in some snapshot. A search for only their entries passes over
+    /// the dead ones of all others, which pile up in the log during a long transaction.
+    pub struct Unseen {
+        /// All from this one on, and an array of the earlier ones.
+        floor: u64,
+        running: String,
+    }
+}
+
+impl Unseen {
+    /// A query for those of its own snapshot, which does not list the transaction that took it.
+    pub const NOW: &str = "SELECT pg_snapshot_xmax(seen), \
+        ARRAY(SELECT pg_snapshot_xip(seen) UNION ALL SELECT own WHERE own < pg_snapshot_xmax(seen)) \
+        FROM pg_current_snapshot() AS seen, pg_current_xact_id_if_assigned() AS own";
+
+    /// Each of their entries `l` meets exactly one of these.
+    pub fn conditions(&self) -> [String; 2] {
+        [
+            format!("l.xact >= '{}'", self.floor),
+            format!("l.xact = ANY ({})", literal(&self.running)),
+        ]
     }
 }
 
@@ -147,7 +182,9 @@ impl Table {
                 obstacles.add(Error::NotValid { constraint });
             }
         }
-        find_hidden_rows(server, call, &array(scope.relations()), &copied, obstacles)?;
+        let relations = array(scope.relations());
+        find_other_owners(server, &relations, obstacles)?;
+        find_hidden_rows(server, call, &relations, &copied, obstacles)?;
         Ok(tables)
     }
 
@@ -224,7 +261,7 @@ impl Table {
             return "SELECT WHERE false".into();
         }
         format!(
-            "SELECT epoch, next_page, floor, last_write FROM ONLY {}",
+            "SELECT epoch, next_page, floor, running, last_write FROM ONLY {}",
             self.part("state")
         )
     }
@@ -291,6 +328,22 @@ impl Version {
     pub fn read(server: &dyn Server, tables: impl IntoIterator<Item = u32>) -> Result<Vec<Self>> {
         server.rows(include_str!("versions.sql"), &[&array(tables)])
     }
+}
+
+/// Copying and validating commit what the owners' code has done.
+fn find_other_owners(
+    server: &dyn Server,
+    relations: &str,
+    obstacles: &mut Obstacles,
+) -> Result<()> {
+    let sql = "SELECT relowner, 'table ' || oid::regclass, relowner::regrole FROM pg_class \
+               WHERE oid IN (SELECT unnest($1::oid[])) AND relkind IN ('r', 'p') AND pg_has_role(relowner, 'USAGE') ORDER BY oid";
+    for (id, object, owner) in server.rows::<(u32, String, String)>(sql, &[relations])? {
+        if !server.can_query_as(id) {
+            obstacles.add(Error::OtherOwner { object, owner });
+        }
+    }
+    Ok(())
 }
 
 /// The copy has to read every row of the tables `copied`, and a validation those of the other `relations`.
