@@ -16,6 +16,8 @@ const HEADER: &str = "snowid numbers 1";
 /// The file is padded to a multiple of this, so that its length seldom changes: a base backup
 /// measures a file before it opens it.
 const BLOCK_BYTES: usize = 4096;
+/// A stamp starts with the name. With a greater one, monitors would take its sequence for nearly full.
+const GREATEST_NAME: u64 = 1 << 24;
 const BIRTHS: [(Birth, &str); 5] = [
     (Birth::Original, "original"),
     (Birth::Promotion, "promotion"),
@@ -102,7 +104,7 @@ pub enum Verdict {
 /// What a data directory knows of node numbers.
 #[derive(Clone, Debug, PartialEq, Eq)]
 pub struct Numbers {
-    /// A random name, from 1 to 2^31 - 1, that the directory has until it is copied or promoted.
+    /// A random name, from 1 to 2^24, that the directory has until it is copied or promoted.
     pub directory: u32,
     /// The timeline on which it got that name.
     pub timeline: u32,
@@ -123,7 +125,7 @@ impl Numbers {
     /// A directory that came to be by `birth`, and found `earlier` in its file.
     pub fn new(earlier: Option<&Self>, birth: Birth, timeline: u32, random: u64) -> Self {
         let mut new = Self {
-            directory: (random % i32::MAX as u64) as u32 + 1,
+            directory: (random % GREATEST_NAME) as u32 + 1,
             timeline,
             birth,
             server: None,

@@ -48,6 +48,19 @@ fn the_file_gives_back_what_was_written_and_no_part_of_it_passes_for_the_whole()
 }
 
 #[test]
+fn a_stamp_uses_under_a_hundredth_of_its_sequence() {
+    for random in (0..64).map(|bits| u64::MAX >> bits) {
+        let directory = Numbers::new(None, Birth::Original, 1, random).directory;
+        let stamp = Stamp {
+            directory,
+            node: 31,
+        };
+        assert!(stamp.value() < i64::MAX / 100);
+        assert_eq!(Stamp::from_value(stamp.value()), Some(stamp));
+    }
+}
+
+#[test]
 fn on_copy_is_read_as_people_type_it() {
     for text in ["take_over", "Take Over", " TAKE-OVER\r\n", "takeover"] {
         assert_eq!(text.parse(), Ok(OnCopy::TakeOver));
