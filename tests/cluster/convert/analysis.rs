@@ -218,3 +218,30 @@ fn text_that_is_not_utf8_in_other_code_stops_nothing() {
         assert_new_id(&mut db, "INSERT INTO t DEFAULT VALUES RETURNING id");
     }
 }
+
+#[test]
+fn with_no_analysis_all_code_that_names_or_computes_with_a_key_is_a_finding() {
+    let (server, _db) = server_with(
+        "CREATE TABLE parcels (code serial PRIMARY KEY, grams int);
+         CREATE FUNCTION by_table() RETURNS bigint LANGUAGE sql AS 'SELECT count(*) FROM parcels';
+         CREATE FUNCTION by_column(r record) RETURNS int LANGUAGE plpgsql AS 'BEGIN RETURN r.code; END';
+         CREATE FUNCTION by_row() RETURNS trigger LANGUAGE plpgsql AS 'BEGIN PERFORM to_jsonb(NEW); RETURN NEW; END';
+         CREATE TRIGGER by_row AFTER INSERT ON parcels FOR EACH ROW EXECUTE FUNCTION by_row();
+         CREATE FUNCTION unrelated() RETURNS int LANGUAGE sql AS 'SELECT 1 /* parcels */';
+         CREATE VIEW labels AS SELECT code::varchar(10) FROM parcels;
+         CREATE VIEW weights AS SELECT code, grams * 2 FROM parcels WHERE code > 0",
+    );
+    let result = server.client("snowid").arg("convert").output().unwrap();
+    let refusal = String::from_utf8(result.stderr).unwrap();
+    assert_eq!(
+        Vec::from_iter(refusal.split("--accept ").skip(1).map(str::trim)),
+        [
+            "'clients'",
+            "'function public.by_column(record)'",
+            "'function public.by_row()'",
+            "'function public.by_table()'",
+            "'view public.labels'",
+        ],
+        "{refusal}"
+    );
+}
