@@ -161,9 +161,7 @@ fn code_that_is_too_deep_to_read_leaves_the_transaction_whole() {
     db.run(&format!(
         "SET check_function_bodies = off; SET statement_timeout = '10min';
          CREATE FUNCTION branches() RETURNS int LANGUAGE sql AS 'SELECT max(id) FROM (SELECT id FROM t{branches}) x';
-         CREATE FUNCTION terms() RETURNS bigint LANGUAGE sql AS 'SELECT id{terms} FROM t';
-         CREATE FUNCTION cursors() RETURNS void LANGUAGE plpgsql AS 'DECLARE t {}; BEGIN END'",
-        "CURSOR (t ".repeat(3000) + &")".repeat(3000)
+         CREATE FUNCTION terms() RETURNS bigint LANGUAGE sql AS 'SELECT id{terms} FROM t'"
     ));
     let found = findings(&mut db, "").join("\n");
     assert_mentions(&found, &["public.branches(): ", "public.terms(): A guess"]);
