@@ -14,9 +14,10 @@ use snowid_convert::survey::{Definition, Place};
 use snowid_convert::{Error, Failure, LockMode, Probe, Progress, Result, Row, Server};
 use snowid_core::error::Report;
 
-use super::{owner, sandbox, server, usage};
+use super::{sandbox, server, usage};
 use crate::issue::Status;
 use crate::pg::error::{self, OrRaise, raise};
+use crate::pg::owner;
 use crate::pg::{catalog, text};
 use crate::shmem;
 

@@ -4,8 +4,6 @@
 #[allow(unsafe_code)]
 mod backend;
 #[allow(unsafe_code)]
-mod owner;
-#[allow(unsafe_code)]
 mod sandbox;
 #[allow(unsafe_code)]
 mod server;

@@ -6,7 +6,7 @@ use std::ptr;
 use pgrx::pg_sys::{self, panic::CaughtError};
 use pgrx::{PgSqlErrorCode, PgTryBuilder};
 
-use super::owner;
+use crate::pg::owner;
 
 /// An error that PostgreSQL raised.
 pub struct Failure {

@@ -5,6 +5,7 @@ use pgrx::pg_sys::{self, Oid};
 use snowid_core::Result;
 
 use super::permit::advance;
+use crate::pg::owner::as_owner;
 use crate::pg::{catalog, clock};
 use crate::{settings, shmem};
 
@@ -43,28 +44,19 @@ fn key_columns() -> Vec<(Oid, i16)> {
 /// Reads the table as its owner, as `ANALYZE` does: planning alone can run the owner's functions.
 /// There is no key if the table has been dropped meanwhile.
 fn greatest_key((table, column): (Oid, i16), limit: i64) -> Option<i64> {
-    const CONTEXT: u32 = pg_sys::SECURITY_RESTRICTED_OPERATION | pg_sys::SECURITY_NOFORCE_RLS;
     let types = [pg_sys::REGCLASSOID, pg_sys::INT2OID, pg_sys::INT8OID];
     let function = catalog::function_in(catalog::private_schema(), c"greatest_key", &types);
-    let (mut user, mut context) = (Oid::INVALID, 0);
-    // SAFETY: the relation is read while it is open, and the function is declared as it is called.
-    // After an error, the abort restores the user and the settings.
-    unsafe {
+    // SAFETY: the relation is read while it is open.
+    let owner = unsafe {
         let relation = pg_sys::try_relation_open(table, pg_sys::AccessShareLock as _).as_mut()?;
         let owner = (*relation.rd_rel).relowner;
         pg_sys::relation_close(relation, pg_sys::NoLock as _);
-        pg_sys::GetUserIdAndSecContext(&mut user, &mut context);
-        pg_sys::SetUserIdAndSecContext(owner, context | CONTEXT as i32);
-        let settings = pg_sys::NewGUCNestLevel();
-        let key = pg_sys::OidFunctionCall3Coll(
-            function,
-            Oid::INVALID,
-            table.into(),
-            column.into(),
-            limit.into(),
-        );
-        pg_sys::AtEOXact_GUC(false, settings);
-        pg_sys::SetUserIdAndSecContext(user, context);
-        Some(key.value() as i64)
-    }
+        owner
+    };
+    // SAFETY: the function is declared as it is called.
+    let key = as_owner(owner.to_u32(), || unsafe {
+        let (table, column, limit) = (table.into(), column.into(), limit.into());
+        pg_sys::OidFunctionCall3Coll(function, Oid::INVALID, table, column, limit)
+    });
+    Some(key.value() as i64)
 }

@@ -13,6 +13,8 @@ pub mod direct_export;
 #[allow(unsafe_code)]
 pub mod error;
 pub mod layout_argument;
+#[allow(unsafe_code)]
+pub mod owner;
 pub mod permit_flags;
 #[allow(unsafe_code)]
 pub mod rights;

@@ -5,8 +5,8 @@ use std::ffi::c_int;
 use pgrx::pg_sys;
 
 /// Runs `work` as `ANALYZE` does: as `role`, which cannot be left, and with no lasting change to
-/// settings. It also goes past forced row security, which an owner is free to switch off. The caller
-/// must have `role`'s rights.
+/// settings. It also goes past forced row security, which an owner is free to switch off. If a user
+/// chose the `work`, that user must have `role`'s rights.
 pub fn as_owner<T>(role: u32, work: impl FnOnce() -> T) -> T {
     let (mut user, mut context) = (pg_sys::InvalidOid, 0);
     let limits = pg_sys::SECURITY_RESTRICTED_OPERATION | pg_sys::SECURITY_NOFORCE_RLS;
