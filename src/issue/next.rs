@@ -164,7 +164,7 @@ fn renew(shared: &Shared) -> Result<()> {
         state.permit.void();
     }
     HAS_PERMIT.store(true, Relaxed);
-    settled::watch_transactions();
+    settled::watch_transactions(shared);
     discard::watch(|| DISCARDED.store(NEXT.load(Relaxed), Relaxed));
     shmem::restart_memory();
     let permit = permit::obtain()?;

@@ -18,12 +18,13 @@ const NONE: i64 = -1;
 /// The bound in this backend's cell. One thread uses it.
 static BOUND: AtomicI64 = AtomicI64::new(NONE);
 
-/// Has the end of each transaction close the cell.
-pub fn watch_transactions() {
+/// Has the end of each transaction add to the history and close the cell.
+pub fn watch_transactions(shared: &Shared) {
     static WATCHING: Once = Once::new();
-    // SAFETY: the callback is guarded, and is registered once.
-    WATCHING.call_once(|| unsafe {
-        pg_sys::RegisterXactCallback(Some(on_event), std::ptr::null_mut());
+    WATCHING.call_once(|| {
+        shmem::transactions(shared).history().begin(next_xid);
+        // SAFETY: the callback is guarded, and is registered once.
+        unsafe { pg_sys::RegisterXactCallback(Some(on_event), std::ptr::null_mut()) };
     });
 }
 
@@ -73,13 +74,10 @@ extern "C-unwind" fn on_event(event: XactEvent::Type, _argument: *mut c_void) {
             let xid = unsafe { pg_sys::GetTopFullTransactionIdIfAny() }.value;
             // A transaction with no transaction ID has stored nothing, and needs no entry.
             if xid != 0 {
-                all.history(|history| {
-                    history.begin(next_xid);
-                    history.push(Pair {
-                        xid,
-                        bound,
-                        database: database(),
-                    });
+                all.history().push(Pair {
+                    xid,
+                    bound,
+                    database: database(),
                 });
             }
         }

@@ -71,17 +71,16 @@ fn compute(snapshot: &Snapshot) -> Result<i64> {
     all.fence().raise(fence);
 
     let open = laggard(shared).map(|(bound, _)| bound);
-    let history = Box::new(all.history(|history| history.clone()));
     // SAFETY: the snapshot keeps the status of all that it cannot see from being removed.
     let has_committed = |xid: u64| unsafe { pg_sys::TransactionIdDidCommit((xid as u32).into()) };
-    let missed = history.least_missed(snapshot, database(), has_committed);
+    let missed = (all.history()).least_missed(snapshot, database(), has_committed);
     Ok(open.into_iter().chain(missed).fold(fence, i64::min))
 }
 
 /// The least bound among this database's open and prepared transactions, and whose it is.
 pub fn laggard(shared: &Shared) -> Option<(i64, Cause)> {
     let all = shmem::transactions(shared);
-    let first = all.history(|history| history.begin(next_xid));
+    let first = all.history().begin(next_xid);
     let open = oldest(all.cells, database()).map(|it| (it.bound, Cause::Process(it.pid)));
     let (prepared, next) = (prepared::all(), next_xid());
     let prepared = prepared.into_iter().filter_map(|it| {

@@ -80,7 +80,7 @@ type Initializer = unsafe extern "C-unwind" fn(*mut c_void);
 fn adopt(find: fn(&CStr, usize, Initializer) -> Result<*mut c_void>) -> Result<&'static Shared> {
     let shared: *mut Shared = aligned(find(NAME, SIZE, initialize)?);
     // SAFETY: every release has set up this memory, and starts it with a word like `fingerprint`.
-    // Only this build can have set up the rest. The names are static.
+    // Only this build can have set up the rest. The name is static.
     unsafe {
         if shared.cast::<u64>().read() != FINGERPRINT {
             return Err(ServerError::OtherBuild.into());
@@ -90,11 +90,8 @@ fn adopt(find: fn(&CStr, usize, Initializer) -> Result<*mut c_void>) -> Result<&
             transactions::size(),
             initialize_transactions,
         )?;
-        let rest: *mut Header = aligned(rest);
-        for (lock, name) in [(&(*shared).lock, NAME), (&(*rest).lock, TRANSACTIONS_NAME)] {
-            pg_sys::LWLockRegisterTranche((*lock.get()).tranche.into(), name.as_ptr());
-        }
-        TRANSACTIONS.store(rest, Relaxed);
+        pg_sys::LWLockRegisterTranche((*(*shared).lock.get()).tranche.into(), NAME.as_ptr());
+        TRANSACTIONS.store(aligned(rest), Relaxed);
         SHARED.store(shared, Relaxed);
         Ok(&*shared)
     }
@@ -122,12 +119,8 @@ unsafe extern "C-unwind" fn initialize(memory: *mut c_void) {
 /// `memory` is `transactions::size()` bytes that no other process can reach yet.
 #[pg_guard]
 unsafe extern "C-unwind" fn initialize_transactions(memory: *mut c_void) {
-    // SAFETY: the caller vouches for the memory, and zeros are valid for all but the lock.
-    unsafe {
-        memory.cast::<u8>().write_bytes(0, transactions::size());
-        let lock = (*aligned::<Header>(memory)).lock.get();
-        pg_sys::LWLockInitialize(lock, pg_sys::LWLockNewTrancheId());
-    }
+    // SAFETY: the caller vouches for the memory, and zeros are valid for all of it.
+    unsafe { memory.cast::<u8>().write_bytes(0, transactions::size()) };
 }
 
 /// A number that differs between processes and between starts. It is no secret.

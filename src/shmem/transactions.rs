@@ -1,19 +1,13 @@
-//! What a node's processes share about transactions that took IDs.
-//!
-//! Locking: the history has a lightweight lock of its own, under which nothing else is locked but
-//! the counter of transactions.
-
-use std::cell::UnsafeCell;
+//! What a node's processes share about transactions that took IDs. None of it has a lock.
 
 use pgrx::pg_sys;
 use snowid_core::settled::{Cell, Fence, History};
 
-/// The start of the memory. A cell for each backend follows it. But for `lock`, all starts as zeros.
+/// The start of the memory. A cell for each backend follows it. All starts as zeros.
 #[repr(C, align(64))]
 pub(super) struct Header {
     fence: Fence,
-    pub lock: UnsafeCell<pg_sys::LWLock>,
-    history: UnsafeCell<History>,
+    history: History,
 }
 const _: () = assert!(align_of::<Header>().is_multiple_of(align_of::<Cell>()));
 
@@ -81,15 +75,9 @@ impl Transactions {
         &self.cells[index as usize]
     }
 
-    /// Runs `work` on the history, under its lock.
-    pub fn history<T>(&self, work: impl FnOnce(&mut History) -> T) -> T {
-        // SAFETY: the lock was set up with the memory, and makes the borrow exclusive. If `work`
-        // panics, the abort of the transaction or the exit of the process releases it.
-        unsafe {
-            pg_sys::LWLockAcquire(self.header.lock.get(), pg_sys::LWLockMode::LW_EXCLUSIVE);
-            let result = work(&mut *self.header.history.get());
-            pg_sys::LWLockRelease(self.header.lock.get());
-            result
-        }
+    /// The last transactions that took IDs and ended.
+    #[inline]
+    pub fn history(&self) -> &History {
+        &self.header.history
     }
 }

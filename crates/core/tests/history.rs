@@ -16,7 +16,7 @@ proptest! {
         let seen = (10..3000).filter(|xid| !running.contains(xid));
         let missed: Vec<u64> = running.iter().copied().take(ended).chain(3000..3000 + later).collect();
         let pair = |xid: u64| (!xid.is_multiple_of(3)).then(|| Pair { xid, bound: xid as i64, database: u32::from(xid.is_multiple_of(5)) });
-        let mut history = History::default();
+        let history: History = History::default();
         history.begin(|| 10);
         seen.chain(missed.iter().copied()).filter_map(pair).for_each(|it| history.push(it));
 

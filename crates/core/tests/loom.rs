@@ -1,10 +1,9 @@
-//! Every interleaving of the real code of slots, cells and the fence. Run with `make test-loom`.
+//! Every interleaving of the real code of slots, cells, the fence and the history. Run with `make test-loom`.
 #![cfg(loom)]
 
 use loom::sync::Arc;
-use loom::sync::atomic::{AtomicBool, Ordering::Relaxed};
 use loom::thread;
-use snowid_core::settled::{Cell, Fence, Holder, oldest};
+use snowid_core::settled::{Cell, Fence, History, Holder, Pair, Snapshot, oldest};
 use snowid_core::slot::{Found, Owner, Reservation, Slot, take_slot};
 use snowid_core::{Tick, UnixMicros};
 
@@ -94,25 +93,95 @@ fn a_writer_below_the_fence_is_seen_or_is_turned_back() {
     });
 }
 
+/// A history of one entry, so that every writer meets every other.
+fn history() -> History<1> {
+    let history = History::default();
+    history.begin(|| 1);
+    history
+}
+
+/// The pair of the transaction 10, which readers miss.
+const MISSED: Pair = Pair {
+    xid: 10,
+    bound: HOLDER.bound,
+    database: 1,
+};
+
+/// The pair of a transaction that readers see. Any of its fields would spoil `MISSED`.
+fn seen(xid: u64) -> Pair {
+    Pair {
+        xid,
+        bound: 20,
+        database: 2,
+    }
+}
+
+fn least_missed(history: &History<1>) -> Option<i64> {
+    let snapshot = Snapshot {
+        first_unseen: MISSED.xid,
+        running: Vec::new(),
+    };
+    history.least_missed(&snapshot, 1, |_| true)
+}
+
+#[track_caller]
+fn assert_holds_back(answer: Option<i64>) {
+    assert!(
+        answer == Some(0) || answer == Some(MISSED.bound),
+        "{answer:?}"
+    );
+}
+
 #[test]
 fn a_reader_that_finds_a_cell_closed_finds_its_transaction_in_the_history() {
     loom::model(|| {
-        let shared = Arc::new(([Cell::default()], Fence::default(), AtomicBool::new(false)));
+        let shared = Arc::new(([Cell::default()], Fence::default(), history()));
         assert!(shared.0[0].open(HOLDER, &shared.1));
         let theirs = shared.clone();
         let writer = thread::spawn(move || {
-            let ([cell], fence, in_history) = &*theirs;
-            in_history.store(true, Relaxed);
+            let ([cell], fence, history) = &*theirs;
+            history.push(MISSED);
             cell.close();
-            cell.open(
-                Holder {
-                    bound: 20,
-                    ..HOLDER
-                },
-                fence,
-            );
+            let bound = 20;
+            cell.open(Holder { bound, ..HOLDER }, fence);
         });
-        assert!(settled(&shared.0, &shared.1) == HOLDER.bound || shared.2.load(Relaxed));
+        let open = settled(&shared.0, &shared.1);
+        assert!(open == HOLDER.bound || least_missed(&shared.2) == Some(HOLDER.bound));
         writer.join().unwrap();
+    });
+}
+
+/// Has a thread of its own push each of `pairs`.
+fn push_beside(history: &Arc<History<1>>, pairs: &[Pair]) -> Vec<thread::JoinHandle<()>> {
+    let spawn = |&pair: &Pair| {
+        let history = history.clone();
+        thread::spawn(move || history.push(pair))
+    };
+    pairs.iter().map(spawn).collect()
+}
+
+#[test]
+fn a_pair_that_is_replaced_under_a_reader_is_read_whole_or_known_to_be_forgotten() {
+    loom::model(|| {
+        let history = Arc::new(history());
+        history.push(MISSED);
+        let writers = push_beside(&history, &[seen(7), seen(8)]);
+        // The reader has a thread too, so that loom puts it between any two steps of the writers.
+        let reader = thread::spawn(move || assert_holds_back(least_missed(&history)));
+        for thread in writers.into_iter().chain([reader]) {
+            thread.join().unwrap();
+        }
+    });
+}
+
+#[test]
+fn writers_that_meet_at_one_entry_neither_mix_their_pairs_nor_lose_one_unnoticed() {
+    loom::model(|| {
+        let history = Arc::new(history());
+        let writers = push_beside(&history, &[seen(7), seen(8)]);
+        history.push(MISSED);
+        assert_holds_back(least_missed(&history));
+        writers.into_iter().for_each(|it| it.join().unwrap());
+        assert_holds_back(least_missed(&history));
     });
 }
