@@ -18,8 +18,9 @@ use snowid_core::{Result, Tick};
 use super::waiter::Waiter;
 use super::{permit, slot};
 use crate::pg::citus;
-use crate::pg::clock::{self, Freshness};
+use crate::pg::clock;
 use crate::pg::error::OrRaise;
+use crate::pg::freshness::{self, Freshness};
 use crate::pg::permit_flags::{HAS_PERMIT, RUN_END};
 use crate::pg::transaction;
 use crate::settled;
@@ -121,7 +122,7 @@ fn attempt(shared: &Shared, routing: Option<(i64, i64)>) -> Result<Attempt> {
     let route = routing.map(|(key, shards)| Route::new(key, shards, layout));
     let route = route.transpose()?;
 
-    let started = clock::cycles();
+    let started = freshness::cycles();
     let Some(now) = permit.time_at(clock::read(), shared.generation()) else {
         return Ok(Attempt::NeedsPermit);
     };

@@ -10,7 +10,8 @@ use super::number::{check_among_citus_nodes, number, why_no_lease};
 use super::waiter::Waiter;
 use crate::copies;
 use crate::horizon::{self, Access, Sequences, any_number, request, stored_request};
-use crate::pg::clock::{self, Freshness};
+use crate::pg::clock;
+use crate::pg::freshness::Freshness;
 use crate::pg::transaction;
 use crate::shmem::{self, Shared, Topic};
 

@@ -1,7 +1,5 @@
 //! The only module that reads a clock, or sleeps.
 
-use std::sync::OnceLock;
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
 use std::time::Duration;
 
 use pgrx::pg_sys;
@@ -100,72 +98,4 @@ pub fn to_timestamptz(time: UnixMicros) -> i64 {
 #[inline]
 pub fn from_timestamptz(bits: i64) -> UnixMicros {
     UnixMicros(bits.saturating_add(POSTGRES_EPOCH))
-}
-
-/// A timer on the processor's cycle counter, which is several times cheaper than the clocks.
-///
-/// It never tells the time. It only says that a reading of the clocks is still fresh, and errs
-/// toward "no": it takes the counter to run at 500 MHz, less than any real one.
-pub struct Freshness {
-    // One thread uses these. They are atomics so that they can be static.
-    since: AtomicU64,
-    cycles: AtomicU64,
-}
-
-/// A value of the cycle counter.
-#[derive(Clone, Copy)]
-pub struct Cycles(u64);
-
-impl Freshness {
-    /// A clock step or a lost lease is noticed within this many microseconds.
-    pub const LONGEST: i64 = 100;
-    const CYCLES_PER_MICRO: u64 = 500;
-
-    /// A timer that has run out.
-    pub const fn new() -> Self {
-        Self {
-            since: AtomicU64::new(0),
-            cycles: AtomicU64::new(0),
-        }
-    }
-
-    /// Stays fresh for less than `micros` from `since`, which was taken before the clocks were read.
-    #[inline]
-    pub fn start(&self, since: Cycles, micros: i64) {
-        static USABLE: OnceLock<bool> = OnceLock::new();
-        if *USABLE.get_or_init(has_invariant_counter) {
-            // The clocks are cut to whole microseconds, so up to one of `micros` has gone already.
-            let micros = (micros - 1).clamp(0, Self::LONGEST) as u64;
-            self.since.store(since.0, Relaxed);
-            self.cycles.store(micros * Self::CYCLES_PER_MICRO, Relaxed);
-        }
-    }
-
-    /// A counter that has gone back wraps round, and so is not fresh.
-    #[inline]
-    pub fn is_fresh(&self) -> bool {
-        cycles().0.wrapping_sub(self.since.load(Relaxed)) < self.cycles.load(Relaxed)
-    }
-}
-
-/// The cycle counter, or 0 on a processor where it is not used.
-#[inline]
-pub fn cycles() -> Cycles {
-    #[cfg(target_arch = "x86_64")]
-    // SAFETY: every x86-64 processor has the instruction, and it touches no memory.
-    return Cycles(unsafe { std::arch::x86_64::_rdtsc() });
-    #[cfg(not(target_arch = "x86_64"))]
-    Cycles(0)
-}
-
-/// Whether the counter keeps its speed in every power state.
-fn has_invariant_counter() -> bool {
-    #[cfg(target_arch = "x86_64")]
-    {
-        use std::arch::x86_64::__cpuid;
-        const POWER_MANAGEMENT: u32 = 0x8000_0007;
-        __cpuid(0x8000_0000).eax >= POWER_MANAGEMENT && __cpuid(POWER_MANAGEMENT).edx & 1 << 8 != 0
-    }
-    #[cfg(not(target_arch = "x86_64"))]
-    false
 }

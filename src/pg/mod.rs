@@ -12,6 +12,8 @@ pub mod decoded_row;
 pub mod direct_export;
 #[allow(unsafe_code)]
 pub mod error;
+#[allow(unsafe_code)]
+pub mod freshness;
 pub mod layout_argument;
 #[allow(unsafe_code)]
 pub mod owner;

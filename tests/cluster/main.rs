@@ -9,6 +9,7 @@ mod copy;
 mod docs;
 mod filters;
 mod floors;
+mod freshness;
 mod guest;
 mod horizon;
 mod issuing;
