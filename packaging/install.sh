@@ -17,8 +17,9 @@ case $version in
     ;;
 esac
 
-# A preloaded library that cannot be loaded would keep the server from starting.
-if ldd "$here/lib/snowid.so" 2>&1 | grep 'not found' >&2; then
+# A preloaded library that cannot be loaded would keep the server from starting. The library loads
+# libpq only when it needs it, so it is the command that shows whether there is one.
+if ldd "$here/lib/snowid.so" "$here/bin/snowid" 2>&1 | grep 'not found' >&2; then
     echo "This system lacks those libraries. Install them, or build snowid from source." >&2
     exit 1
 fi

@@ -76,7 +76,7 @@ pub fn watch_over_start(shared: &Shared, node: Option<NodeId>) -> Result<()> {
     // caught in a restart and taken for gone.
     if directory.numbers.birth == Birth::Promotion
         && !HAS_ASKED.swap(true, Relaxed)
-        && source::rival(shared).is_none()
+        && matches!(source::rival(shared), Ok(None))
     {
         directory.numbers.end_failover();
     }
@@ -117,7 +117,7 @@ fn clear(shared: &Shared, directory: &mut Directory, node: u32) -> Result<()> {
         }
     }
     if numbers.verdict(node) == Verdict::Followed {
-        match source::rival(shared) {
+        match source::rival(shared)? {
             Some(rival) => return Err(CopyError::Followed { node, rival }.into()),
             None => numbers.end_failover(),
         }

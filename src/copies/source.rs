@@ -5,8 +5,8 @@ use std::sync::Once;
 use std::sync::atomic::{AtomicUsize, Ordering::SeqCst};
 
 use pgrx::pg_sys;
-use snowid_core::SECOND;
 use snowid_core::error::Rival;
+use snowid_core::{Result, SECOND};
 use snowid_registry::source::{Answer, Source};
 
 use super::birth;
@@ -23,27 +23,29 @@ const PAUSE: i64 = SECOND / 10;
 static ASKING: AtomicUsize = AtomicUsize::new(0);
 
 /// The source, if it is in use. The caller holds the lock on the numbers.
-pub fn rival(shared: &Shared) -> Option<Rival> {
+pub fn rival(shared: &Shared) -> Result<Option<Rival>> {
     let now = || clock::read().steady.0;
     // An answer to a question that was asked during this statement is as good as a new one.
     if let Some((asked, rival)) = shared.copies.last_rival() {
         // SAFETY: it reads a plain value.
         let began = clock::from_timestamptz(unsafe { pg_sys::GetCurrentStatementStartTimestamp() });
         if now() - asked < clock::read().wall.since(began).min(PATIENCE) {
-            return Some(rival);
+            return Ok(Some(rival));
         }
         while now() < asked + PAUSE {
             clock::nap(asked + PAUSE - now());
         }
     }
-    let asked = now();
-    let rival = ask(asked + PATIENCE)?;
-    shared.copies.set_last_rival(asked, rival);
-    Some(rival)
+    let Some(source) = source() else {
+        return Ok(None);
+    };
+    let (hosts, asked) = (source.each_host()?, now());
+    let rival = ask(hosts, asked + PATIENCE);
+    Ok(rival.inspect(|&rival| shared.copies.set_last_rival(asked, rival)))
 }
 
-fn ask(deadline: i64) -> Option<Rival> {
-    let (source, own_timeline) = (source()?, birth::timeline());
+fn ask(hosts: Vec<Source>, deadline: i64) -> Option<Rival> {
+    let own_timeline = birth::timeline();
     static GUARDING: Once = Once::new();
     // SAFETY: the callback has the right type. The identifier is in the control file's copy.
     let system = unsafe {
@@ -59,7 +61,7 @@ fn ask(deadline: i64) -> Option<Rival> {
             answer
         })
     };
-    let mut threads = Vec::from_iter(source.each_host().into_iter().flat_map(start));
+    let mut threads = Vec::from_iter(hosts.into_iter().flat_map(start));
     while !threads.is_empty() && clock::read().steady.0 < deadline {
         clock::nap(500);
         let mut finished = threads.extract_if(.., |thread| thread.is_finished());

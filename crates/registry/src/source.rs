@@ -4,6 +4,8 @@
 
 use std::time::Duration;
 
+use snowid_core::error::CopyError;
+
 use crate::libpq::{self, Connection};
 
 /// How long a standby is watched for signs that it gets WAL.
@@ -27,18 +29,19 @@ pub enum Answer {
 
 impl Source {
     /// One source for each host that the connection string lists, unless the sender is known.
-    pub fn each_host(self) -> Vec<Self> {
+    pub fn each_host(self) -> Result<Vec<Self>, CopyError> {
+        libpq::load().map_err(|cause| CopyError::NoLibpq(cause.to_string()))?;
         let list = |keyword| libpq::option(&self.conninfo, keyword).unwrap_or_default();
         let (hosts, ports) = (list("host"), list("port"));
         if self.sender.is_some() || !hosts.contains(',') {
-            return vec![self];
+            return Ok(vec![self]);
         }
         // One port serves all hosts.
         let addresses = hosts.split(',').zip(ports.split(',').cycle());
-        Vec::from_iter(addresses.map(|(host, port)| Self {
+        Ok(Vec::from_iter(addresses.map(|(host, port)| Self {
             conninfo: self.conninfo.clone(),
             sender: Some((host.into(), port.into())),
-        }))
+        })))
     }
 
     /// Blocks until the source has answered. A server whose system identifier is not `system` is

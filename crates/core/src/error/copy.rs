@@ -46,6 +46,8 @@ pub enum CopyError {
     Copied { node: u32, birth: Birth },
     /// The number is that of the server that this one was promoted from, which is in use.
     Followed { node: u32, rival: Rival },
+    /// The source cannot be asked, because libpq could not be loaded, for this reason.
+    NoLibpq(String),
     /// The number is that of this standby's primary.
     Primary(u32),
     /// The file of numbers cannot be understood.
@@ -92,6 +94,12 @@ impl CopyError {
                 .to_owned()
                     + " Two servers with one number would issue the same IDs.",
                 format!("If this is a failover, stop the old primary. Otherwise: {CURES}"),
+            ),
+            Self::NoLibpq(cause) => Report::new(
+                "58P01",
+                format!("could not load libpq: {cause}"),
+                "This server was promoted from a standby, and needs libpq to ask whether its source still uses the node number.",
+                format!("Install libpq on the server. Otherwise: {CURES}"),
             ),
             Self::Primary(node) => Report::new(
                 "55000",

@@ -11,6 +11,8 @@ pub enum BadAddress {
     Password,
     /// It does not parse, for the reason in this sentence.
     Malformed(&'static str),
+    /// It is for libpq, which could not be loaded.
+    NoLibpq,
 }
 
 /// A lease that is missing, or a request for one that makes no sense.
@@ -86,6 +88,12 @@ impl LeaseError {
                 "snowid.registry is malformed",
                 *reason,
                 "Write postgresql://user@host:port/database or redis://user@host:port.",
+            ),
+            Self::Address(BadAddress::NoLibpq) => Report::new(
+                "58P01",
+                "could not load libpq to read snowid.registry",
+                "snowid reaches a PostgreSQL registry through libpq, PostgreSQL's client library.",
+                "Install libpq on the server, and reload the configuration.",
             ),
             Self::Namespace(name) => Report::new(
                 "22023",

@@ -1,13 +1,19 @@
 //! The little of libpq that this crate needs, with a time limit on every step.
+//!
+//! Each way in loads libpq: `check` for a registry, and `Source::each_host` for a source.
+
+#[allow(non_snake_case)]
+mod library;
 
 use std::ffi::{CStr, CString, c_char, c_int, c_void};
 use std::ptr::{null, null_mut};
 use std::sync::Arc;
 use std::sync::atomic::{AtomicBool, Ordering::Relaxed};
 
-use pq_sys::*;
 use snowid_core::lease::{BadAddress, Cause, Problem};
 
+pub use self::library::load;
+use self::library::*;
 use crate::dial::PATIENCE;
 
 /// One setting of a connection string.
@@ -44,6 +50,7 @@ fn parse(conninfo: &str) -> Option<Vec<Setting>> {
 
 /// Checks that libpq can read a connection string, and that it holds no secret.
 pub fn check(conninfo: &str) -> Result<(), BadAddress> {
+    load().map_err(|_| BadAddress::NoLibpq)?;
     let settings = parse(conninfo).ok_or(BadAddress::Malformed(
         "It is neither a libpq connection string nor a Redis URI.",
     ))?;
@@ -104,7 +111,7 @@ impl Connection {
         };
         // SAFETY: see `raw`. The flag is dropped after the connection is closed.
         unsafe {
-            if PQstatus(connection.raw) != ConnStatusType::CONNECTION_OK {
+            if PQstatus(connection.raw) != CONNECTION_OK {
                 return Err(connection.why_not_open());
             }
             let flag = Arc::as_ptr(&connection.unreplicated).cast_mut();
@@ -160,7 +167,7 @@ impl Connection {
         let answer = with_parameters(&parameters, |keywords, values| unsafe {
             PQpingParams(keywords, values, 1)
         });
-        answer == PGPing::PQPING_REJECT
+        answer == PQPING_REJECT
     }
 
     /// Whether a commit since the last call went ahead without its synchronous standby.
@@ -282,7 +289,6 @@ impl QueryResult {
     fn first_row(&self) -> Result<Vec<String>, Failure> {
         // SAFETY: see `QueryResult`. Only fields that exist are read, and each is copied.
         unsafe {
-            use ExecStatusType::{PGRES_COMMAND_OK, PGRES_TUPLES_OK};
             if !matches!(PQresultStatus(self.0), PGRES_TUPLES_OK | PGRES_COMMAND_OK) {
                 let field = |code: u8| text(PQresultErrorField(self.0, code.into()));
                 let message = format!("{}. {}", field(b'M'), field(b'D'));
