@@ -27,5 +27,7 @@ fi
 export PGRX_PG_CONFIG_PATH=$pg_config
 library=(--locked -p snowid --no-default-features --features "pg$major")
 [[ $output ]] || exec cargo clippy "${library[@]}" -- -D warnings
-cargo build --release "${library[@]}" --target-dir "$target"
+# Without a preload each connection loads the library, and these leave it fewer pages to touch.
+cargo build --release --config 'profile.release.lto=true' --config profile.release.codegen-units=1 \
+    "${library[@]}" --target-dir "$target"
 install -D "$target/release/libsnowid.so" "$output"

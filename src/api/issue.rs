@@ -7,13 +7,11 @@ use crate::pg::error::OrRaise;
 use crate::pg::rights::{self, Guarded};
 use crate::{issue, settled};
 
-#[pg_extern]
-fn snowflake_nextval() -> i64 {
-    issue::next_id()
-}
-
 export! {
-    snowflake_nextval_routed_wrapper(call) => issue::next_routed_id(bigint(call, 0), bigint(call, 1)).into();
+    snowflake_nextval_wrapper(call) quick issue::reserved_id() => issue::next_id(None).into();
+    snowflake_nextval_routed_wrapper(call)
+        quick issue::reserved_routed_id(bigint(call, 0), bigint(call, 1))
+        => issue::next_id(Some((bigint(call, 0), bigint(call, 1)))).into();
 }
 
 #[pg_extern]

@@ -13,7 +13,7 @@ mod waiter;
 
 pub use configure::{Configuration, bind_number, bind_stored_number, configure};
 pub use keys::advance_all;
-pub use next::{last_id, next_id, next_routed_id};
+pub use next::{last_id, next_id, reserved_id, reserved_routed_id};
 pub use number::{lease_problem, node_source, present_number};
 pub use permit::{accept_clock, advance, id_time};
 pub use slot::take_slots_at_login;

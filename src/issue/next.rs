@@ -52,34 +52,30 @@ enum Attempt {
     NeedsPermit,
 }
 
-/// The next ID.
+/// The next ID, if it is reserved already. This cannot fail.
 #[inline]
-pub fn next_id() -> i64 {
-    let id = NEXT.load(Relaxed);
-    if take(id) { id } else { issue(None) }
+pub fn reserved_id() -> Option<i64> {
+    take(NEXT.load(Relaxed))
+}
+
+/// The same for the next ID whose remainder by `shards` is that of `shard_key`.
+#[inline]
+pub fn reserved_routed_id(shard_key: i64, shards: i64) -> Option<i64> {
+    if shards != SHARDS.load(Relaxed) || shard_key < 0 {
+        return None;
+    }
+    let next = NEXT.load(Relaxed);
+    take(next + route::skip(next, shard_key, shards))
 }
 
 /// Takes `id`, if it is in a run that is still good.
 #[inline]
-fn take(id: i64) -> bool {
+fn take(id: i64) -> Option<i64> {
     let is_good = id < RUN_END.load(Relaxed) && RUN.is_fresh() && !transaction::is_read_only();
-    if is_good {
+    is_good.then(|| {
         NEXT.store(id + 1, Relaxed);
-    }
-    is_good
-}
-
-/// The next ID whose remainder by `shards` is that of `shard_key`.
-#[inline]
-pub fn next_routed_id(shard_key: i64, shards: i64) -> i64 {
-    if shards == SHARDS.load(Relaxed) && shard_key >= 0 {
-        let next = NEXT.load(Relaxed);
-        let id = next + route::skip(next, shard_key, shards);
-        if take(id) {
-            return id;
-        }
-    }
-    issue(Some((shard_key, shards)))
+        id
+    })
 }
 
 /// The last ID that this backend issued, unless `DISCARD` has come since.
@@ -93,8 +89,8 @@ pub fn last_id() -> Result<i64> {
     }
 }
 
-#[inline(never)]
-fn issue(routing: Option<(i64, i64)>) -> i64 {
+/// The next ID, whatever that takes. `routing` is a shard key and the number of shards.
+pub fn next_id(routing: Option<(i64, i64)>) -> i64 {
     let shared = shmem::attach().or_raise();
     let mut waiter = Waiter::new(shared);
     loop {

@@ -5,8 +5,11 @@
 use pgrx::pg_sys::FunctionCallInfo;
 
 /// Exports strict functions. The install script must declare the arguments that each reads.
+///
+/// A `quick` expression is tried first, and gives an `Option`. It runs outside pgrx's guard, which
+/// would cost as much as it does, so it must neither panic nor call PostgreSQL.
 macro_rules! export {
-    ($($symbol:ident($call:ident) => $result:expr;)*) => {$(
+    ($($symbol:ident($call:ident) $(quick $quick:expr)? => $result:expr;)*) => {$(
         const _: () = {
             use pgrx::pg_sys::{Datum, FunctionCallInfo, Pg_finfo_record};
 
@@ -17,9 +20,20 @@ macro_rules! export {
 
             #[unsafe(no_mangle)]
             unsafe extern "C-unwind" fn $symbol($call: FunctionCallInfo) -> Datum {
-                // SAFETY: the install script declares the arguments that `$result` reads, and
-                // PostgreSQL is the caller, as the guard needs.
-                unsafe { pgrx::pgrx_extern_c_guard(|| $result) }
+                #[inline(never)]
+                fn guarded(#[allow(unused_variables)] $call: FunctionCallInfo) -> Datum {
+                    // SAFETY: the install script declares the arguments that `$result` reads, and
+                    // PostgreSQL is the caller, as the guard needs.
+                    unsafe { pgrx::pgrx_extern_c_guard(|| $result) }
+                }
+                $(
+                    // SAFETY: the install script declares the arguments that `$quick` reads.
+                    #[allow(unused_unsafe)]
+                    if let Some(result) = unsafe { $quick } {
+                        return result.into();
+                    }
+                )?
+                guarded($call)
             }
         };
     )*};
