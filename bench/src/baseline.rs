@@ -1,9 +1,10 @@
 //! This build beside another: `make bench ONLY=baseline BASELINE=/path/to/snowid.so`.
 
 use std::fs;
+use std::time::Duration;
 
 use crate::calls::one_call;
-use crate::clients::latencies;
+use crate::inserts::latencies;
 use crate::keys::{self, SNOWID};
 use crate::report::{Contender, Goal, Report};
 
@@ -29,7 +30,7 @@ pub fn run(report: &mut Report) {
             let mut db = [server.connect()];
             db[0].run("CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), n int)");
             let mean = move || {
-                let all = latencies(&mut db, "t", std::time::Duration::from_millis(300));
+                let all = latencies(&mut db, &["t".into()], Duration::from_millis(300), 1).concat();
                 all.iter().sum::<f64>() / all.len() as f64
             };
             (name, Box::new(mean))

@@ -34,7 +34,7 @@ pub fn one_call<'a>(name: &'a str, server: &Server, call: &'a str) -> Contender<
 }
 
 pub fn cost(report: &mut Report) {
-    let server = keys::server().start();
+    let server = keys::server_for_all().start();
     let keys = keys::available(&mut server.connect());
     let mut contenders: Vec<Contender> = keys
         .iter()
@@ -45,12 +45,12 @@ pub fn cost(report: &mut Report) {
         &server,
         "clock_timestamp()",
     ));
-    let table = report.compare("One call", "ns", 11, contenders);
+    let table = report.compare("One call", "ns", 21, contenders);
     let speed_over = |other| table.ratio(other, SNOWID);
     report.goal(
         "one call: speed over nextval",
         speed_over(SERIAL),
-        Goal::AtLeast(10.0),
+        Goal::AtLeast(12.0),
     );
     report.goal(
         "one call: speed over CACHE 1000",
@@ -64,7 +64,7 @@ pub fn cost(report: &mut Report) {
 pub fn routed(report: &mut Report) {
     let server = keys::server().start();
     keys::available(&mut server.connect());
-    for (shards, goal) in [(3, 6.0), (48, 4.0)] {
+    for shards in [3, 48] {
         let same = format!("snowflake_nextval(7, {shards})");
         let rising = format!("snowflake_nextval(n + $, {shards})");
         let contenders = vec![
@@ -73,10 +73,10 @@ pub fn routed(report: &mut Report) {
             one_call("keys that count up", &server, &rising),
         ];
         let title = format!("A routed call, {shards} shards");
-        let table = report.compare(&title, "ns", 11, contenders);
+        let table = report.compare(&title, "ns", 31, contenders);
         for kind in ["one key", "keys that count up"] {
             let what = format!("{title}, {kind}: speed over nextval");
-            report.goal(&what, table.ratio(SERIAL, kind), Goal::AtLeast(goal));
+            report.goal(&what, table.ratio(SERIAL, kind), Goal::AtLeast(10.0));
         }
     }
 }
@@ -151,8 +151,9 @@ pub fn leased(report: &mut Report) {
 pub fn memory(report: &mut Report) {
     let server = keys::server().start();
     let mut db = server.connect();
-    let shared: i64 =
-        db.one("SELECT allocated_size FROM pg_shmem_allocations WHERE name = 'snowid'");
+    let shared: i64 = db.one(
+        "SELECT sum(allocated_size)::int8 FROM pg_shmem_allocations WHERE name LIKE 'snowid%'",
+    );
     report.goal(
         "shared memory, kB",
         shared as f64 / 1024.0,

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use harness::citus::Citus;
 
-use crate::clients::latencies;
+use crate::inserts::latencies;
 use crate::keys::{self, SERIAL, SNOWID};
 use crate::report::{Contender, Goal, Report, seconds};
 
@@ -28,7 +28,7 @@ pub fn run(report: &mut Report) {
     let inserts = TABLES.map(|(name, table, _)| -> Contender {
         let mut db = [cluster.connect()];
         let mean = move || {
-            let all = latencies(&mut db, table, Duration::from_millis(200));
+            let all = latencies(&mut db, &[table.into()], Duration::from_millis(200), 1).concat();
             all.iter().sum::<f64>() / all.len() as f64
         };
         (name, Box::new(mean))

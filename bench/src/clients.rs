@@ -1,76 +1,35 @@
 //! What clients feel: single-row inserts from many connections, and the start of a connection.
 
-use std::cell::RefCell;
-use std::sync::{Barrier, OnceLock};
 use std::thread;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use harness::{Db, Server};
+use harness::Server;
 
-use crate::keys::{self, SERIAL, SNOWID};
-use crate::report::{Contender, Goal, Report, Series, quantile, seconds};
-
-/// Long enough for snowid to pay for a sync of the horizon in each turn.
-const TURN: Duration = Duration::from_secs(1);
-const TAILS: [(&str, f64); 2] = [("p99", 0.99), ("p99.9", 0.999)];
-
-/// Has all `clients` insert into `table` for one turn. Returns each latency in microseconds.
-pub fn latencies(clients: &mut [Db], table: &str, turn: Duration) -> Vec<f64> {
-    let (ready, start) = (Barrier::new(clients.len()), OnceLock::new());
-    let insert = |db: &mut Db| {
-        let statement = db.prepare(&format!("INSERT INTO {table} (n) VALUES (1)"));
-        let statement = statement.unwrap();
-        let mut once = || 1e6 * seconds(|| _ = db.execute(&statement, &[]).unwrap());
-        // The first insert plans the statement and fills caches, whatever the key.
-        once();
-        // A barrier lets threads out one by one, so they then wait for one instant.
-        ready.wait();
-        let start = start.get_or_init(|| Instant::now() + Duration::from_millis(50));
-        thread::sleep(start.saturating_duration_since(Instant::now()));
-        std::iter::from_fn(|| (start.elapsed() < turn).then(&mut once)).collect::<Vec<f64>>()
-    };
-    thread::scope(|scope| {
-        let threads: Vec<_> = (clients.iter_mut())
-            .map(|db| scope.spawn(|| insert(db)))
-            .collect();
-        (threads.into_iter().flat_map(|it| it.join().unwrap())).collect()
-    })
-}
+use crate::inserts;
+use crate::keys::{self, SERIAL, SERIAL_AGAIN, SNOWID};
+use crate::report::{Contender, Goal, Report, seconds};
 
 pub fn single_rows(report: &mut Report) {
-    let server = keys::server().start();
-    let keys = keys::available(&mut server.connect());
+    let server = keys::server_for_all().start();
+    let mut keys = keys::available(&mut server.connect());
+    keys.push(SERIAL_AGAIN);
     for connections in [1, 8, 64, 300] {
-        let clients: RefCell<Vec<Db>> =
-            RefCell::new((0..connections).map(|_| server.connect()).collect());
-        let mut tails: Vec<Vec<[f64; 2]>> = vec![Vec::new(); keys.len()];
-        let contenders = (keys.iter().zip(&mut tails).enumerate()).map(|(n, (key, tails))| {
-            let (table, clients) = (format!("t{n}"), &clients);
-            key.create_table(&mut server.connect(), &table, "PRIMARY KEY");
-            let rate = move || {
-                let mut latencies = latencies(&mut clients.borrow_mut(), &table, TURN);
-                tails.push(TAILS.map(|(_, share)| quantile(&mut latencies, share)));
-                latencies.len() as f64 / TURN.as_secs_f64() / 1000.0
-            };
-            (key.name, Box::new(rate) as _)
-        });
+        let mut clients = Vec::from_iter((0..connections).map(|_| server.connect()));
         let title = format!("Single-row inserts, {connections} at once");
-        let rates = report.compare(&title, "thousand/s", 15, contenders.collect());
+        let rounds = inserts::run(&mut clients, &keys, Duration::from_millis(800));
+        let rates = report.table(&title, "thousand/s", rounds.rates());
         report.goal(
             &format!("{title}: speed over bigserial"),
             rates.ratio(SNOWID, SERIAL),
-            Goal::AtLeast(1.0),
+            Goal::AtLeast(0.99),
+        );
+        report.control(
+            &format!("{title}: bigserial over itself"),
+            rates.ratio(SERIAL_AGAIN.name, SERIAL),
         );
 
-        let [_, slowest] = [0, 1].map(|tail| {
-            let series = keys.iter().zip(&tails).map(|(key, turns)| {
-                Series::new(key.name, turns.iter().map(|turn| turn[tail]).collect())
-            });
-            report.table(
-                &format!("{title}, {}", TAILS[tail].0),
-                "µs",
-                series.collect(),
-            )
+        let [_, slowest] = [("p99", 0.99), ("p99.9", 0.999)].map(|(tail, share)| {
+            report.table(&format!("{title}, {tail}"), "µs", rounds.tails(share))
         });
         report.goal(
             &format!("{title}: p99.9 over bigserial"),

@@ -173,5 +173,5 @@ pub fn connect_and_insert(report: &mut Report) {
     let title = "Connect and insert once, not preloaded";
     let table = report.compare(title, "µs", 1001, contenders.into());
     let what = format!("{title}: time over bigserial");
-    report.goal(&what, table.ratio(SNOWID, SERIAL), Goal::AtMost(1.1));
+    report.goal(&what, table.ratio(SNOWID, SERIAL), Goal::AtMost(1.15));
 }

@@ -1,5 +1,7 @@
 //! The server under test, and the ways to make a key on it.
 
+use std::path::Path;
+
 use harness::{Builder, Db, Server};
 
 pub const SNOWID: &str = "snowflake_nextval()";
@@ -8,11 +10,19 @@ pub const PLPGSQL: &str = "Snowflake in PL/pgSQL";
 pub const CACHED: &str = "nextval, CACHE 1000";
 
 /// A way to make a key.
+#[derive(Clone, Copy)]
 pub struct Key {
     pub name: &'static str,
     pub column_type: &'static str,
     pub call: &'static str,
 }
+
+/// Its ratio to `SERIAL` would be 1 on a machine with no noise.
+pub const SERIAL_AGAIN: Key = Key {
+    name: "nextval, again",
+    column_type: "bigint",
+    call: "nextval('plain')",
+};
 
 /// Name, type, call, and what to run first. Those that the server lacks are left out.
 const KEYS: [[&str; 4]; 8] = [
@@ -70,6 +80,15 @@ pub fn server() -> Builder {
     ];
     let set = |builder: Builder, (name, value)| builder.set(name, value);
     settings.into_iter().fold(Server::builder().preload(), set)
+}
+
+/// The same, with those of the other extensions preloaded that need it and are installed.
+pub fn server_for_all() -> Builder {
+    let folder = harness::output(harness::tool("pg_config").arg("--pkglibdir"));
+    match Path::new(folder.trim()).join("pg_snowid.so").exists() {
+        true => server().set("shared_preload_libraries", "snowid, pg_snowid"),
+        false => server(),
+    }
 }
 
 /// Sets up every way that this server has. The first three always work.

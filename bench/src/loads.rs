@@ -9,6 +9,9 @@ use crate::report::{Contender, Goal, Report, Series, Table, seconds};
 
 /// Rows and rounds.
 const SIZES: [(usize, usize); 2] = [(200_000, 15), (2_000_000, 5)];
+/// One load's time varies by a fifth with the machine, so a difference of a few percent takes
+/// this many rounds to see.
+const CLOSE_ROUNDS: [usize; 2] = [201, 41];
 
 /// No key can be faster than this.
 const CONSTANT: Key = Key {
@@ -43,10 +46,14 @@ fn insert(rows: usize) -> String {
 }
 
 pub fn copy(report: &mut Report) {
-    let server = keys::server().start();
+    let server = keys::server_for_all().start();
     let mut keys = keys::available(&mut server.connect());
     keys.push(CONSTANT);
-    for (rows, rounds) in SIZES {
+    let again = Key {
+        name: "a constant, again",
+        ..CONSTANT
+    };
+    for ((rows, rounds), close_rounds) in SIZES.into_iter().zip(CLOSE_ROUNDS) {
         let file = server.dir().join("rows");
         fs::write(
             &file,
@@ -61,16 +68,24 @@ pub fn copy(report: &mut Report) {
             table.ratio(SERIAL, SNOWID),
             Goal::AtLeast(1.0),
         );
+
+        let title = format!("{rows} rows beside a constant default, by COPY");
+        let close = [keys[0], CONSTANT, again];
+        let table = compare(report, &server, &close, &title, "", &load, close_rounds);
         report.goal(
-            &format!("{title}: time over a constant default"),
-            table.ratio(SNOWID, CONSTANT.name),
-            Goal::AtMost(1.15),
+            &format!("{title}: speed"),
+            table.ratio(CONSTANT.name, SNOWID),
+            Goal::AtLeast(0.9),
+        );
+        report.control(
+            &format!("{title}: the constant over itself"),
+            table.ratio(CONSTANT.name, again.name),
         );
     }
 }
 
 pub fn insert_select(report: &mut Report) {
-    let server = keys::server().start();
+    let server = keys::server_for_all().start();
     let mut db = server.connect();
     let keys = keys::available(&mut db);
     for (rows, rounds) in SIZES {

@@ -12,6 +12,7 @@ mod decoding;
 mod filters;
 mod idle;
 mod index;
+mod inserts;
 mod keys;
 mod loads;
 mod online;

@@ -1,18 +1,17 @@
 //! The plain edition, beside `bigserial` and the usual Snowflake in PL/pgSQL, which trusts the clock.
 
-use std::cell::RefCell;
 use std::time::Duration;
 
-use harness::{Db, plain};
+use harness::plain;
 
-use crate::clients::latencies;
+use crate::inserts;
 use crate::keys::{self, PLPGSQL, SERIAL};
 use crate::report::{Contender, Goal, Report, seconds};
 
 const PLAIN: &str = "the plain edition";
 /// The keys are scattered, since consecutive ones would each fit the very next ID.
 const ROUTED: &str = "snowflake_nextval(hashint4(n) & 7, 8)";
-const TURN: Duration = Duration::from_millis(300);
+const TIME: Duration = Duration::from_millis(400);
 const CALLS: u32 = 20_000;
 
 pub fn run(report: &mut Report) {
@@ -28,20 +27,11 @@ pub fn run(report: &mut Report) {
     for (mode, connections) in cases.concat() {
         let options = format!("dbname=plain options=-csynchronous_commit={mode}");
         let clients = (0..connections).map(|_| server.connect_with(&options));
-        let clients: RefCell<Vec<Db>> = RefCell::new(clients.collect());
-        let contenders = keys.iter().enumerate().map(|(n, key)| -> Contender {
-            let (table, clients) = (format!("t{n}"), &clients);
-            key.create_table(&mut connect(), &table, "PRIMARY KEY");
-            let rate = move || {
-                let inserts = latencies(&mut clients.borrow_mut(), &table, TURN).len();
-                inserts as f64 / TURN.as_secs_f64() / 1000.0
-            };
-            (key.name, Box::new(rate))
-        });
+        let rounds = inserts::run(&mut Vec::from_iter(clients), &keys, TIME);
         let title = format!(
             "Plain edition, single-row inserts, {connections} at once, synchronous_commit {mode}"
         );
-        let rates = report.compare(&title, "thousand/s", 15, contenders.collect());
+        let rates = report.table(&title, "thousand/s", rounds.rates());
         report.goal(
             &format!("{title}: speed over bigserial"),
             rates.ratio(PLAIN, SERIAL),
@@ -66,7 +56,7 @@ pub fn run(report: &mut Report) {
         let micros = move || 1e6 * seconds(|| db.run(&query)) / f64::from(CALLS);
         (call, Box::new(micros))
     });
-    let times = report.compare("Plain edition, one call", "µs", 5, contenders.into());
+    let times = report.compare("Plain edition, one call", "µs", 21, contenders.into());
     report.goal(
         "Plain edition: a routed call's time over a plain one's",
         times.ratio(ROUTED, keys::SNOWID),

@@ -135,6 +135,11 @@ impl Report {
         .unwrap();
     }
 
+    /// Adds to the closing table the ratio of two contenders that are alike, which shows the noise.
+    pub fn control(&mut self, what: &str, ratio: f64) {
+        writeln!(self.goals, "| {what} | {} | near 1 | |", figure(ratio)).unwrap();
+    }
+
     /// Prints the goals.
     pub fn finish(&self) {
         print!(
@@ -149,7 +154,8 @@ pub fn figure(value: f64) -> String {
     let decimals = match value.abs() {
         100.0.. => 0,
         10.0.. => 1,
-        _ => 2,
+        1.1.. => 2,
+        _ => 3,
     };
     format!("{value:.decimals$}")
 }
