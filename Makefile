@@ -13,7 +13,7 @@ STAGED = scripts/staged.sh $(PG_CONFIG)
 # Where `setup` puts Rust. First, since the system's may be too old.
 export PATH := $(HOME)/.cargo/bin:$(PATH)
 
-.PHONY: build install uninstall setup demo demo-cluster test test-core test-loom test-cluster test-torture test-interop test-citus test-assertions torture bench lint clean
+.PHONY: build install uninstall setup demo demo-cluster test test-core test-loom test-cluster test-torture test-interop test-citus test-assertions test-arm torture bench lint clean
 
 build:
 	@$(MAKE) --no-print-directory --silent $(LIBRARY)
@@ -61,6 +61,10 @@ test-on-%:
 # The server tests on a PostgreSQL that is built with assertions.
 test-assertions: setup
 	pg_config=$$(scripts/asserting-postgresql.sh $(MAJOR)) && $(MAKE) test-cluster "PG_CONFIG=$$pg_config"
+
+# The generator's tests on 64-bit ARM, under qemu-user.
+test-arm: setup
+	scripts/test-arm.sh $(MAJOR)
 
 # Whether the library compiles for another version, as in `make check-16`.
 check-%: setup

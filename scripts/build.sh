@@ -30,4 +30,4 @@ library=(--locked -p snowid --no-default-features --features "pg$major")
 # Without a preload each connection loads the library, and these leave it fewer pages to touch.
 cargo build --release --config 'profile.release.lto=true' --config profile.release.codegen-units=1 \
     "${library[@]}" --target-dir "$target"
-install -D "$target/release/libsnowid.so" "$output"
+install -D "$target/${CARGO_BUILD_TARGET-}/release/libsnowid.so" "$output"

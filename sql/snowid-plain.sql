@@ -641,7 +641,8 @@ DECLARE
     tick constant bigint := greatest(snowid_plain.clock_tick(layout),
         (sum >> snowid_plain.low_bits(layout)) + (pg_sequence_last_value('snowid_plain.offset') IS NULL)::integer);
     a_day_on constant bigint := tick + 86400000 / layout.tick_ms;
-    least_tick constant bigint := ((snowid_plain.least_id(layout) - 1) >> layout.time_shift) + 1;
+    -- Given a variable, least_id would be parsed and planned in each transaction.
+    least_tick constant bigint := ((snowid_plain.least_id(snowid_plain.in_force()) - 1) >> layout.time_shift) + 1;
     -- What a dump of the extension brought.
     restored constant bigint := pg_sequence_last_value(snowid_plain.horizon());
 BEGIN

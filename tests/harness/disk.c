@@ -1,11 +1,13 @@
-/* Lets a test watch and spoil a server's syncs of the horizon, through files in SNOWID_DISK.
+/* Lets a test watch and spoil a server's syncs of the horizon, and hide libpq, through files in SNOWID_DISK.
  * disk.rs says what each file does. The server's own syncs are off. */
 #define _GNU_SOURCE
+#include <dlfcn.h>
 #include <errno.h>
 #include <fcntl.h>
 #include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <string.h>
 #include <sys/syscall.h>
 #include <unistd.h>
 
@@ -60,4 +62,11 @@ int fdatasync(int fd)
     int result = renameat(disk, "synced.new", disk, "synced");
     close(disk);
     return result;
+}
+
+void *dlopen(const char *name, int flags)
+{
+    void *(*next)(const char *, int) = dlsym(RTLD_NEXT, "dlopen");
+    int is_hidden = name && strcmp(name, "libpq.so.5") == 0 && number_in("hide-libpq");
+    return next(is_hidden ? "/nonexistent/libpq.so.5" : name, flags);
 }

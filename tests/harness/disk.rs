@@ -1,4 +1,4 @@
-//! The test's end of `disk.c`, which stands between a server and its syncs of the horizon.
+//! The test's end of `disk.c`, which stands between a server and its syncs of the horizon, or libpq.
 
 use std::fs;
 use std::path::PathBuf;
@@ -28,6 +28,11 @@ impl Disk {
     /// Holds every sync up, or lets them go on.
     pub fn hang(&self, hangs: bool) {
         self.set("hang", hangs.into());
+    }
+
+    /// Has snowid find no libpq, or find it again.
+    pub fn hide_libpq(&self, hides: bool) {
+        self.set("hide-libpq", hides.into());
     }
 
     /// How many syncs have begun.

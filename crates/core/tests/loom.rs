@@ -1,4 +1,4 @@
-//! Every interleaving of the real code of slots, cells, the fence and the history. Run with `make test-loom`.
+//! The interleavings of the real code of slots, cells, the fence and the history. Run with `make test-loom`.
 #![cfg(loom)]
 
 use loom::sync::Arc;
@@ -160,12 +160,21 @@ fn push_beside(history: &Arc<History<1>>, pairs: &[Pair]) -> Vec<thread::JoinHan
     pairs.iter().map(spawn).collect()
 }
 
+/// Checks every interleaving with one more writer. With two there are too many, so it checks those
+/// in which threads are preempted at most twice.
+fn with_one_writer_and_two(model: fn(&[Pair])) {
+    loom::model(move || model(&[seen(7)]));
+    let mut bounded = loom::model::Builder::new();
+    bounded.preemption_bound = Some(2);
+    bounded.check(move || model(&[seen(7), seen(8)]));
+}
+
 #[test]
 fn a_pair_that_is_replaced_under_a_reader_is_read_whole_or_known_to_be_forgotten() {
-    loom::model(|| {
+    with_one_writer_and_two(|others| {
         let history = Arc::new(history());
         history.push(MISSED);
-        let writers = push_beside(&history, &[seen(7), seen(8)]);
+        let writers = push_beside(&history, others);
         // The reader has a thread too, so that loom puts it between any two steps of the writers.
         let reader = thread::spawn(move || assert_holds_back(least_missed(&history)));
         for thread in writers.into_iter().chain([reader]) {
@@ -176,9 +185,9 @@ fn a_pair_that_is_replaced_under_a_reader_is_read_whole_or_known_to_be_forgotten
 
 #[test]
 fn writers_that_meet_at_one_entry_neither_mix_their_pairs_nor_lose_one_unnoticed() {
-    loom::model(|| {
+    with_one_writer_and_two(|others| {
         let history = Arc::new(history());
-        let writers = push_beside(&history, &[seen(7), seen(8)]);
+        let writers = push_beside(&history, others);
         history.push(MISSED);
         assert_holds_back(least_missed(&history));
         writers.into_iter().for_each(|it| it.join().unwrap());

@@ -58,6 +58,23 @@ fn a_standby_issues_when_its_source_is_silent_and_the_wait_hears_a_cancel() {
 }
 
 #[test]
+fn a_standby_that_has_no_libpq_does_not_take_its_source_for_gone() {
+    with_and_without_preload(|builder| {
+        let mut primary = builder.watched_disk().start();
+        let standby = standby_of(&primary);
+        standby.disk().hide_libpq(true);
+        standby.promote();
+        let mut db = standby.connect();
+        db.refuses(NEXT, "58P01", "could not load libpq");
+
+        standby.disk().hide_libpq(false);
+        db.refuses(NEXT, "55000", IS_PRIMARY);
+        primary.stop();
+        assert_issues(&standby, 1);
+    });
+}
+
+#[test]
 fn a_standby_that_is_promoted_beside_its_primary_refuses_until_that_stops() {
     with_and_without_preload(|builder| {
         let mut primary = builder.set("max_wal_senders", 4).start();

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use harness::registry::{leased_id, leasing_from};
+use harness::registry::{Registry, leased_id, leasing_from};
 use harness::{Port, Server, wait_until};
 
 use super::{Certificate, leased_node, secret_file, wait_for_problem};
@@ -77,6 +77,28 @@ fn a_connection_string_works_whole_with_hosts_tls_and_password_files() {
         .connect()
         .wait_until("SELECT lease_seconds_left > 20 FROM snowflake_status");
     assert!(!server.log().contains("hunter2") && !registry.log().contains("hunter2"));
+}
+
+#[test]
+fn libpq_is_loaded_only_for_a_registry_and_its_absence_is_named() {
+    let server = Server::builder().preload().watched_disk().start();
+    let mut db = server.connect();
+    let has_libpq = || {
+        let mut db = server.connect();
+        db.id();
+        db.one::<bool>("SELECT pg_read_file('/proc/self/maps') LIKE '%/libpq.so%'")
+    };
+    assert!(!has_libpq());
+
+    server.disk().hide_libpq(true);
+    let registry = Registry::postgres();
+    server.reconfigure("snowid.registry", registry.url());
+    db.refuses("SELECT snowflake_nextval()", "58P01", "libpq");
+
+    server.disk().hide_libpq(false);
+    server.reconfigure("snowid.registry", registry.url());
+    leased_id(&server);
+    assert!(has_libpq());
 }
 
 #[test]
