@@ -88,7 +88,7 @@ fn store(changes: &[Option<Change>]) {
     }
 }
 
-/// Why the server may not use `node`, if that is because its source has it.
+/// Why the server may not use `node`, if that is because its source has it, or may.
 fn refusal(shared: &Shared, node: NodeId) -> Result<Option<Error>> {
     if settings::has_registry() {
         return Ok(None);
@@ -99,9 +99,11 @@ fn refusal(shared: &Shared, node: NodeId) -> Result<Option<Error>> {
         return Ok(is_shared.then(|| CopyError::Primary(node.get()).into()));
     }
     match copies::check(shared, stamp, node) {
-        Err(error @ Error::Copy(CopyError::Copied { .. } | CopyError::Followed { .. })) => {
-            Ok(Some(error))
-        }
+        Err(
+            error @ Error::Copy(
+                CopyError::Copied { .. } | CopyError::Followed { .. } | CopyError::NoLibpq(_),
+            ),
+        ) => Ok(Some(error)),
         outcome => outcome.map(|()| None),
     }
 }

@@ -10,7 +10,7 @@ use snowid_core::settled::{Holder, Pair};
 
 use super::prepared;
 use crate::pg::permit_flags::RUN_END;
-use crate::pg::transaction::{database, next_xid};
+use crate::pg::transaction::{check_primary, database, next_xid};
 use crate::shmem::{self, Shared};
 
 const NONE: i64 = -1;
@@ -21,11 +21,20 @@ static BOUND: AtomicI64 = AtomicI64::new(NONE);
 /// Has the end of each transaction add to the history and close the cell.
 pub fn watch_transactions(shared: &Shared) {
     static WATCHING: Once = Once::new();
-    WATCHING.call_once(|| {
-        shmem::transactions(shared).history().begin(next_xid);
-        // SAFETY: the callback is guarded, and is registered once.
-        unsafe { pg_sys::RegisterXactCallback(Some(on_event), std::ptr::null_mut()) };
+    // SAFETY: the callback is guarded, and is registered once.
+    WATCHING.call_once(|| unsafe {
+        pg_sys::RegisterXactCallback(Some(on_event), std::ptr::null_mut());
     });
+    begin_history(shared);
+}
+
+/// Starts the history, unless that has been done, and returns its first transaction. On a standby
+/// it does not start yet, since the transactions that the primary runs leave nothing in it.
+pub(super) fn begin_history(shared: &Shared) -> u64 {
+    match check_primary() {
+        Ok(()) => shmem::transactions(shared).history().begin(next_xid),
+        Err(_) => next_xid(),
+    }
 }
 
 /// Shows `bound` in this backend's cell, before the transaction takes an ID of `bound` or more.

@@ -9,6 +9,7 @@ use snowid_core::error::{CitusError, HorizonError, ServerError};
 use snowid_core::settled::{Snapshot, oldest};
 use snowid_core::{Error, Result};
 
+use super::announce::begin_history;
 use super::{answers, prepared};
 use crate::horizon::{self, Access};
 use crate::pg::citus;
@@ -80,7 +81,7 @@ fn compute(snapshot: &Snapshot) -> Result<i64> {
 /// The least bound among this database's open and prepared transactions, and whose it is.
 pub fn laggard(shared: &Shared) -> Option<(i64, Cause)> {
     let all = shmem::transactions(shared);
-    let first = all.history().begin(next_xid);
+    let first = begin_history(shared);
     let open = oldest(all.cells, database()).map(|it| (it.bound, Cause::Process(it.pid)));
     let (prepared, next) = (prepared::all(), next_xid());
     let prepared = prepared.into_iter().filter_map(|it| {

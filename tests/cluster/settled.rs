@@ -153,6 +153,33 @@ fn a_prepared_transaction_holds_the_bound_back_through_a_crash() {
 }
 
 #[test]
+fn what_a_standby_was_asked_does_not_hide_its_source_s_prepared_transaction() {
+    for call in ["TABLE snowflake_status", "SELECT snowflake_nextval()"] {
+        let mut primary = start(Server::builder());
+        let mut standby = primary.standby();
+        standby.start();
+        _ = standby.connect().batch_execute(call);
+        let mut db = primary.connect();
+        db.run("BEGIN");
+        let held: i64 = db.one(INSERT);
+        db.run("PREPARE TRANSACTION 'order 1'");
+        (standby.connect()).wait_until(&format!(
+            "SELECT pg_last_wal_replay_lsn() >= '{}'",
+            db.text("SELECT pg_current_wal_lsn()")
+        ));
+        primary.stop();
+        standby.promote();
+
+        let (mut db, mut reader) = (standby.connect(), standby.connect());
+        db.run(INSERT);
+        reader.run("BEGIN ISOLATION LEVEL REPEATABLE READ; SELECT 1");
+        db.run("COMMIT PREPARED 'order 1'");
+        assert!(settled(&mut reader) <= held, "{call}");
+        assert!(settled(&mut db) > held);
+    }
+}
+
+#[test]
 fn a_statement_has_one_value_at_every_call_and_a_cursor_keeps_it() {
     let server = start(Server::builder());
     let mut db = server.connect();

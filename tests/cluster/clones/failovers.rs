@@ -69,6 +69,14 @@ fn a_standby_that_has_no_libpq_does_not_take_its_source_for_gone() {
 
         standby.disk().hide_libpq(false);
         db.refuses(NEXT, "55000", IS_PRIMARY);
+
+        // The hint's cure needs no libpq.
+        let other = standby_of(&primary);
+        other.disk().hide_libpq(true);
+        other.promote();
+        other.connect().run("SELECT snowflake_configure(node => 2)");
+        assert_issues(&other, 2);
+
         primary.stop();
         assert_issues(&standby, 1);
     });
