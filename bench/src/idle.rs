@@ -157,21 +157,28 @@ pub fn together(report: &mut Report) {
 }
 
 pub fn connect_and_insert(report: &mut Report) {
-    let server = with_tables(keys::server().set("shared_preload_libraries", ""));
-    let contenders = INSERTS.map(|(name, insert)| -> Contender {
-        let server = &server;
-        let once = move || {
-            let mut db = None;
-            let micros = 1e6 * seconds(|| db.insert(server.connect()).run(insert));
-            drop(db);
-            // Lets the backend exit before the next one starts.
-            sleep(Duration::from_millis(3));
-            micros
-        };
-        (name, Box::new(once))
-    });
-    let title = "Connect and insert once, not preloaded";
-    let table = report.compare(title, "µs", 1001, contenders.into());
-    let what = format!("{title}: time over bigserial");
-    report.goal(&what, table.ratio(SNOWID, SERIAL), Goal::AtMost(1.15));
+    for (preloaded, loading) in [("", "not preloaded"), ("snowid", "preloaded")] {
+        let server = with_tables(keys::server().set("shared_preload_libraries", preloaded));
+        // What any library costs that is not preloaded: this one of PostgreSQL's does next to nothing.
+        let least = (
+            "bigserial, after LOAD of a tiny library",
+            &*format!("LOAD 'euc2004_sjis2004'; {}", INSERTS[1].1),
+        );
+        let contenders = [INSERTS[0], INSERTS[1], least].map(|(name, insert)| -> Contender {
+            let server = &server;
+            let once = move || {
+                let mut db = None;
+                let micros = 1e6 * seconds(|| db.insert(server.connect()).run(insert));
+                drop(db);
+                // Lets the backend exit before the next one starts.
+                sleep(Duration::from_millis(3));
+                micros
+            };
+            (name, Box::new(once))
+        });
+        let title = format!("Connect and insert once, {loading}");
+        let table = report.compare(&title, "µs", 1001, contenders.into());
+        let what = format!("{title}: time over bigserial");
+        report.goal(&what, table.ratio(SNOWID, SERIAL), Goal::AtMost(1.15));
+    }
 }
