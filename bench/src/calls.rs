@@ -62,7 +62,7 @@ pub fn cost(report: &mut Report) {
 /// One key gets every `shards`th ID, and a node has only so many a second: that is the limit of
 /// the first kind. Rows with keys that count up use every ID.
 pub fn routed(report: &mut Report) {
-    let server = keys::server().start();
+    let server = keys::server_for_all().start();
     keys::available(&mut server.connect());
     for shards in [3, 48] {
         let same = format!("snowflake_nextval(7, {shards})");

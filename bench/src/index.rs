@@ -8,7 +8,7 @@ use crate::report::{Contender, Goal, Report};
 const CONNECTIONS: usize = 8;
 
 pub fn sizes(report: &mut Report) {
-    let server = keys::server().start();
+    let server = keys::server_for_all().start();
     let keys = keys::available(&mut server.connect());
     // The rows of a batch, and of the table.
     for (batch, rows) in [
