@@ -16,7 +16,12 @@ pub fn single_rows(report: &mut Report) {
     for connections in [1, 8, 64, 300] {
         let mut clients = Vec::from_iter((0..connections).map(|_| server.connect()));
         let title = format!("Single-row inserts, {connections} at once");
-        let rounds = inserts::run(&mut clients, &keys, Duration::from_millis(800));
+        let rounds = inserts::run(
+            &mut server.connect(),
+            &mut clients,
+            &keys,
+            Duration::from_millis(800),
+        );
         let rates = report.table(&title, "thousand/s", rounds.rates());
         report.goal(
             &format!("{title}: speed over bigserial"),

@@ -40,11 +40,11 @@ impl Rounds {
     }
 }
 
-/// Makes a table for each of `keys`, and gives it at least `time` in each round.
-pub fn run(clients: &mut [Db], keys: &[Key], time: Duration) -> Rounds {
+/// Has `admin` make a table for each of `keys`, and gives each table at least `time` in each round.
+pub fn run(admin: &mut Db, clients: &mut [Db], keys: &[Key], time: Duration) -> Rounds {
     let tables = Vec::from_iter((0..keys.len()).map(|n| format!("t{n}")));
     for (key, table) in keys.iter().zip(&tables) {
-        key.create_table(&mut clients[0], table, "PRIMARY KEY");
+        key.create_table(admin, table, "PRIMARY KEY");
     }
     // The inserts that are under way when a turn ends must be few beside those within it.
     let turn = Duration::from_millis(20 + clients.len() as u64);

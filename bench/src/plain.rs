@@ -17,7 +17,10 @@ const CALLS: u32 = 20_000;
 pub fn run(report: &mut Report) {
     let server = keys::server().bare().start();
     plain::database(&server, "plain", 1);
-    let connect = || server.connect_with("dbname=plain");
+    let mut admin = server.connect_with("dbname=plain");
+    admin.run("ALTER DEFAULT PRIVILEGES GRANT INSERT ON TABLES TO owner");
+    // A superuser would spare the other keys the checks of rights that the plain edition makes.
+    let connect = || server.connect_with("dbname=plain user=owner");
     // In this database, the extension's name is the plain edition's.
     let mut keys = keys::available(&mut connect());
     keys[0].name = PLAIN;
@@ -25,9 +28,9 @@ pub fn run(report: &mut Report) {
 
     let cases = ["on", "off"].map(|mode| [1, 8, 64].map(|connections| (mode, connections)));
     for (mode, connections) in cases.concat() {
-        let options = format!("dbname=plain options=-csynchronous_commit={mode}");
+        let options = format!("dbname=plain user=owner options=-csynchronous_commit={mode}");
         let clients = (0..connections).map(|_| server.connect_with(&options));
-        let rounds = inserts::run(&mut Vec::from_iter(clients), &keys, TIME);
+        let rounds = inserts::run(&mut admin, &mut Vec::from_iter(clients), &keys, TIME);
         let title = format!(
             "Plain edition, single-row inserts, {connections} at once, synchronous_commit {mode}"
         );
