@@ -47,8 +47,7 @@ fn insert(rows: usize) -> String {
 
 pub fn copy(report: &mut Report) {
     let server = keys::server_for_all().start();
-    let mut keys = keys::available(&mut server.connect());
-    keys.push(CONSTANT);
+    let keys = keys::available(&mut server.connect());
     let again = Key {
         name: "a constant, again",
         ..CONSTANT
