@@ -28,6 +28,6 @@ export PGRX_PG_CONFIG_PATH=$pg_config
 library=(--locked -p snowid --no-default-features --features "pg$major")
 [[ $output ]] || exec cargo clippy "${library[@]}" -- -D warnings
 # Without a preload each connection loads the library, and these leave it fewer pages to touch.
-cargo build --release --config 'profile.release.lto=true' --config profile.release.codegen-units=1 \
-    "${library[@]}" --target-dir "$target"
+export CARGO_PROFILE_RELEASE_LTO=true CARGO_PROFILE_RELEASE_CODEGEN_UNITS=1
+cargo build --release "${library[@]}" --target-dir "$target"
 install -D "$target/${CARGO_BUILD_TARGET-}/release/libsnowid.so" "$output"

@@ -54,7 +54,7 @@ impl Release {
         let tree = source_root().join(format!("target/release-{}", self.commit));
         if !tree.exists() {
             let draft = tempfile::tempdir_in(source_root().join("target")).unwrap();
-            // Today's build has many of the dependencies. The sources must then be newer than it.
+            // Today's build has most of the dependencies. The sources must then be newer than it.
             let mut copy = Command::new("cp");
             copy.current_dir(source_root())
                 .args(["-a", "--parents", "target/library"]);
@@ -73,7 +73,12 @@ impl Release {
             );
             fs::rename(draft.keep(), &tree).unwrap();
         }
-        output(&mut make(&tree, "build"));
+        // As in `scripts/build.sh`, or those dependencies would be compiled again.
+        let flags = [
+            ("CARGO_PROFILE_RELEASE_LTO", "true"),
+            ("CARGO_PROFILE_RELEASE_CODEGEN_UNITS", "1"),
+        ];
+        output(make(&tree, "build").envs(flags));
         tree
     }
 }
