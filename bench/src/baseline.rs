@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use crate::calls::one_call;
-use crate::inserts::latencies;
+use crate::inserts::mean_latency;
 use crate::keys::{self, SNOWID};
 use crate::report::{Contender, Goal, Report};
 
@@ -27,12 +27,9 @@ pub fn run(report: &mut Report) {
         .iter()
         .zip(&servers)
         .map(|(name, server)| -> Contender {
-            let mut db = [server.connect()];
-            db[0].run("CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), n int)");
-            let mean = move || {
-                let all = latencies(&mut db, &["t".into()], Duration::from_millis(300), 1).concat();
-                all.iter().sum::<f64>() / all.len() as f64
-            };
+            let mut db = server.connect();
+            db.run("CREATE TABLE t (id bigint PRIMARY KEY DEFAULT snowflake_nextval(), n int)");
+            let mean = move || mean_latency(&mut db, "t", Duration::from_millis(300));
             (name, Box::new(mean))
         });
     let inserts = report.compare("A single-row insert, by build", "µs", 41, inserts.collect());

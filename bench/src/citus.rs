@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use harness::citus::Citus;
 
-use crate::inserts::latencies;
+use crate::inserts::mean_latency;
 use crate::keys::{self, SERIAL, SNOWID};
 use crate::report::{Contender, Goal, Report, seconds};
 
@@ -26,11 +26,8 @@ pub fn run(report: &mut Report) {
     }
 
     let inserts = TABLES.map(|(name, table, _)| -> Contender {
-        let mut db = [cluster.connect()];
-        let mean = move || {
-            let all = latencies(&mut db, &[table.into()], Duration::from_millis(200), 1).concat();
-            all.iter().sum::<f64>() / all.len() as f64
-        };
+        let mut db = cluster.connect();
+        let mean = move || mean_latency(&mut db, table, Duration::from_millis(200));
         (name, Box::new(mean))
     });
     let inserts = report.compare("Citus: a single-row insert", "µs", 41, inserts.into());

@@ -58,14 +58,15 @@ pub fn run(admin: &mut Db, clients: &mut [Db], keys: &[Key], time: Duration) -> 
     Rounds { of_keys, time }
 }
 
+/// The mean latency, in microseconds, of one connection that inserts into `table` for `time`.
+pub fn mean_latency(db: &mut Db, table: &str, time: Duration) -> f64 {
+    let all = latencies(std::slice::from_mut(db), &[table.into()], time, 1).concat();
+    all.iter().sum::<f64>() / all.len() as f64
+}
+
 /// Has all `clients` insert into each of `tables` for so many turns, in a random order. Returns
 /// each table's latencies in microseconds.
-pub fn latencies(
-    clients: &mut [Db],
-    tables: &[String],
-    turn: Duration,
-    turns: u32,
-) -> Vec<Vec<f64>> {
+fn latencies(clients: &mut [Db], tables: &[String], turn: Duration, turns: u32) -> Vec<Vec<f64>> {
     let mut order = Vec::from_iter((0..turns).flat_map(|_| 0..tables.len()));
     order.chunks_mut(tables.len()).for_each(fastrand::shuffle);
     let (ready, start) = (Barrier::new(clients.len()), OnceLock::new());

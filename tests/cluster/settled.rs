@@ -163,10 +163,7 @@ fn what_a_standby_was_asked_does_not_hide_its_source_s_prepared_transaction() {
         db.run("BEGIN");
         let held: i64 = db.one(INSERT);
         db.run("PREPARE TRANSACTION 'order 1'");
-        (standby.connect()).wait_until(&format!(
-            "SELECT pg_last_wal_replay_lsn() >= '{}'",
-            db.text("SELECT pg_current_wal_lsn()")
-        ));
+        standby.catch_up_with(&primary);
         primary.stop();
         standby.promote();
 

@@ -1,7 +1,7 @@
 //! libpq's functions, which a process loads only when it first needs them.
 //!
-//! Were the library linked to libpq, each connection that loads snowid would load libpq too. That
-//! costs as much as the rest of its first insert.
+//! Were the library linked to libpq, each connection that loads snowid would load libpq too, and
+//! one that inserts a single row would take a tenth longer than with `bigserial` for that alone.
 
 use std::ffi::{c_char, c_int, c_void};
 use std::sync::OnceLock;
